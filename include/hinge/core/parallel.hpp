@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <concepts>
+#include <exception>
+#include <functional>
+
+#include "hinge/core/index.hpp"
+
+#if defined(_OPENMP) && !defined(HINGE_NO_OPENMP)
+#include <omp.h>
+#define HINGE_OPENMP 1
+#endif
+
+namespace hinge::detail {
+
+/// The number of threads to use when the caller asked for `requested`; 0 asks for all.
+inline int thread_count([[maybe_unused]] int requested) {
+#ifdef HINGE_OPENMP
+  if (omp_in_parallel() != 0) return 1;
+  return requested > 0 ? std::min(requested, omp_get_num_procs()) : omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+inline void run_on_threads(Index count, [[maybe_unused]] int threads,
+                           const std::function<void(Index)>& body) {
+  std::atomic<Index> next = 0;
+  Index failed_at = count;
+  std::exception_ptr failure;
+#ifdef HINGE_OPENMP
+#pragma omp parallel num_threads(threads)
+#endif
+  for (Index i = next++; i < count; i = next++) {
+    try {
+      body(i);
+    } catch (...) {
+      next = count;
+#ifdef HINGE_OPENMP
+#pragma omp critical(hinge_failure)
+#endif
+      if (i < failed_at) {
+        failed_at = i;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// The one parallel loop: calls body(i) for each i below count, starting them in order. If several
+/// throw, the lowest i's exception is the one rethrown, as it would be on one thread.
+template <std::invocable<Index> Body>
+void parallel_for(Index count, int threads, const Body& body) {
+  const Index team = count > 1 && threads != 1 ? std::min<Index>(thread_count(threads), count) : 1;
+  if (team > 1) {
+    run_on_threads(count, static_cast<int>(team), std::cref(body));
+  } else {
+    for (Index i = 0; i < count; ++i) body(i);
+  }
+}
+
+/// Calls body(first, size) on consecutive ranges that cover [0, count).
+template <std::invocable<Index, Index> Body>
+void parallel_chunks(Index count, Index chunk, int threads, const Body& body) {
+  parallel_for(ceil_div(count, chunk), threads,
+               [&](Index i) { body(i * chunk, std::min(chunk, count - i * chunk)); });
+}
+
+/// One thread for work of fewer than about this many cycles, which waking others would not repay.
+inline int threads_for(double cycles, int threads) { return cycles < 4e4 ? 1 : threads; }
+
+}  // namespace hinge::detail
