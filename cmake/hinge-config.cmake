@@ -1,0 +1,18 @@
+if(TARGET hinge::hinge)
+  return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/usage.cmake")
+hinge_find_eigen()
+if(NOT TARGET Eigen3::Eigen)
+  set(hinge_FOUND FALSE)
+  set(hinge_NOT_FOUND_MESSAGE "hinge needs Eigen 3.4 or later. Install it, or set Eigen3_DIR.")
+  return()
+endif()
+
+if(NOT DEFINED HINGE_USE_OPENMP)
+  set(HINGE_USE_OPENMP ON)
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/hinge-targets.cmake")
+hinge_link_dependencies(hinge::hinge)
+hinge_mention_missing_build_type()

@@ -1,0 +1,39 @@
+# What using hinge takes. The source tree and the installed package share this file, so that both
+# find their dependencies with the consumer's compiler.
+
+# Asking find_package for 3.4 would reject 5.x, and a range would reject 3.4.0, so compare after.
+function(hinge_find_eigen)
+  if(TARGET Eigen3::Eigen)
+    return()
+  endif()
+  find_package(Eigen3 QUIET NO_MODULE)
+  if(Eigen3_FOUND AND Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "hinge needs Eigen 3.4 or later, but ${Eigen3_DIR} has ${Eigen3_VERSION}. "
+                        "Set Eigen3_DIR to a newer one.")
+  endif()
+endfunction()
+
+# BUILD_INTERFACE keeps these out of the exported target, which gets its own when it is imported.
+function(hinge_link_dependencies target)
+  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:Eigen3::Eigen>)
+  if(NOT HINGE_USE_OPENMP)
+    target_compile_definitions(${target} INTERFACE $<BUILD_INTERFACE:HINGE_NO_OPENMP>)
+    return()
+  endif()
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(TARGET OpenMP::OpenMP_CXX)
+    target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
+  else()
+    message(STATUS "hinge: OpenMP was not found, so training will use one thread")
+  endif()
+endfunction()
+
+function(hinge_mention_missing_build_type)
+  if(CMAKE_BUILD_TYPE OR CMAKE_CONFIGURATION_TYPES OR CMAKE_CXX_FLAGS MATCHES "[-/]O"
+     OR HINGE_MENTIONED_BUILD_TYPE)
+    return()
+  endif()
+  message(NOTICE "hinge: no build type is set, so the code is not optimised and trains many times "
+                 "slower. Configure with -DCMAKE_BUILD_TYPE=Release.")
+  set(HINGE_MENTIONED_BUILD_TYPE ON CACHE INTERNAL "")
+endfunction()

@@ -1,0 +1,39 @@
+find_package(Catch2 REQUIRED)
+
+add_library(hinge_test_support STATIC support/files.cpp support/program.cpp)
+target_include_directories(hinge_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_features(hinge_test_support PUBLIC cxx_std_20)
+target_compile_definitions(hinge_test_support PRIVATE
+  HINGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HINGE_PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
+target_link_libraries(hinge_test_support PUBLIC Catch2::Catch2WithMain)
+
+# hinge_add_tests(<name> <source>...) builds tests/hinge_test_<name> and registers it with CTest.
+# Cases tagged [isa] run again with the instruction set capped.
+function(hinge_add_tests name)
+  set(target hinge_test_${name})
+  hinge_add_program(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE hinge_test_support)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  add_test(NAME ${name} COMMAND ${target})
+  foreach(source IN LISTS ARGN)
+    file(STRINGS "${source}" tagged REGEX "\\[isa\\]")
+    if(tagged)
+      foreach(isa baseline avx2)
+        add_test(NAME ${name}.${isa} COMMAND ${target} [isa])
+        set_tests_properties(${name}.${isa} PROPERTIES ENVIRONMENT HINGE_ISA=${isa})
+      endforeach()
+      break()
+    endif()
+  endforeach()
+endfunction()
+
+# Each folder is one test program, unless its own CMakeLists.txt says otherwise.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
+list(REMOVE_ITEM folders CMakeLists.txt inputs support)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources AND NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    hinge_add_tests(${folder} ${sources})
+  endif()
+  hinge_add_subdirectory_if_present(${folder})
+endforeach()
