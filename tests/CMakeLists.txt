@@ -1,11 +1,12 @@
 find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
 
 add_library(hinge_test_support STATIC support/files.cpp support/program.cpp)
 target_include_directories(hinge_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_features(hinge_test_support PUBLIC cxx_std_20)
 target_compile_definitions(hinge_test_support PRIVATE
   HINGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HINGE_PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
-target_link_libraries(hinge_test_support PUBLIC Catch2::Catch2WithMain)
+target_link_libraries(hinge_test_support PUBLIC Catch2::Catch2WithMain Threads::Threads)
 
 # hinge_add_tests(<name> <source>...) builds tests/hinge_test_<name> and registers it with CTest.
 # Cases tagged [isa] run again with the instruction set capped.

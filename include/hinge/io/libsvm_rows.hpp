@@ -1,0 +1,183 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "hinge/core/error.hpp"
+#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
+#include "hinge/io/dataset.hpp"
+#include "hinge/io/numbers.hpp"
+#include "hinge/io/scanner.hpp"
+
+namespace hinge {
+
+/// Whether a file's rows must start with a label. If not, either all do or none does.
+enum class LabelColumn { required, optional };
+
+namespace detail {
+
+/// Parses lines of the form `label [qid:n] index:value ...`.
+class RowParser {
+ public:
+  /// `line` is the number of the first line to come.
+  RowParser(std::string_view name, Index line, LabelColumn labels = LabelColumn::required)
+      : name_(name), line_(line), undecided_(labels == LabelColumn::optional) {}
+
+  /// The number of the next line.
+  Index line() const { return line_; }
+
+  /// Replaces `rows` by those in `text`, whose last byte ends a line.
+  void parse(std::string_view text, ParsedRows& rows) {
+    rows.labels.clear();
+    rows.ends.clear();
+    rows.width = 0;
+    const char* const last = text.data() + text.size();
+    for (Scanner scan(text.data()); scan.position() != last; scan.next_line(last), ++line_) {
+      scan.skip("\xEF\xBB\xBF");  // Files joined end to end have a byte-order mark each.
+      if (scan.find_word()) {
+        parse_label(scan, rows);
+        scan = parse_features(scan, rows);
+      } else if (blank_line_ == 0 && *scan.position() != '#') {
+        blank_line_ = line_;
+      }
+    }
+  }
+
+ private:
+  static constexpr auto npos = std::string_view::npos;
+
+  void parse_label(Scanner& scan, ParsedRows& rows) {
+    const Scanner start = scan;
+    if (undecided_) labelled_ = scan.peek_word().find(':') == npos;
+    undecided_ = false;
+    if (labelled_) {
+      if (!scan.number(rows.labels.emplace_back())) refuse_label(start.peek_word());
+    } else if (scan.peek_word().find(':') == npos) {
+      refuse(scan.peek_word(), {"expected index:value, since the first row has no label"});
+    } else if (blank_line_ != 0) {
+      fail({name_, ", line ", blank_line_, ": without labels, a blank line may or may not be a ",
+            "row of zeros; delete it, or write 1:0"});
+    }
+    scan.find_word();
+    const Scanner query = scan;
+    if (scan.skip("qid:") && !read_integer(scan.word())) {
+      refuse(query.peek_word(), {"the query id is not a whole number"});
+    }
+  }
+
+  /// The hot loop. It takes the scanner by value, so that the position stays in a register.
+  Scanner parse_features(Scanner scan, ParsedRows& rows) const {
+    const Scanner start = scan;
+    const Index first = rows.entries();
+    Index last = first;
+    Index previous = -1;
+    bool tidy = true;
+    for (; scan.find_word(); ++last) {
+      const Scanner feature = scan;
+      std::uint64_t index = 0;
+      double value = 0;
+      const Index length = scan.digits(index);
+      if (length == 0 || length > 19 || index > max_feature_index || !scan.skip(":") ||
+          !scan.number(value)) {
+        refuse_feature(feature.peek_word());
+      }
+      if (last == std::ssize(rows.values)) make_room(rows);
+      rows.indices[last] = static_cast<int>(index);
+      rows.values[last] = value;
+      tidy = tidy && static_cast<Index>(index) > previous && !is_zero(value);
+      previous = static_cast<Index>(index);
+    }
+    if (!tidy) {
+      if (!is_increasing(rows, first, last)) sort_row(start, rows, first, last);
+      previous = rows.indices[last - 1];
+      last = drop_zeros(rows, first, last);
+    }
+    rows.width = std::max(rows.width, previous + 1);
+    rows.ends.push_back(static_cast<int>(last));
+    return scan;
+  }
+
+  /// By its bits, because -ffast-math makes the smallest numbers compare equal to zero.
+  static bool is_zero(double value) { return std::bit_cast<std::uint64_t>(value) << 1U == 0; }
+
+  [[gnu::noinline]] static void make_room(ParsedRows& rows) {
+    const std::size_t size = rows.values.size() + 1024;
+    rows.indices.resize(size);
+    rows.values.resize(size);
+  }
+
+  static bool is_increasing(const ParsedRows& rows, Index first, Index last) {
+    for (Index k = first + 1; k < last; ++k) {
+      if (rows.indices[k] <= rows.indices[k - 1]) return false;
+    }
+    return true;
+  }
+
+  static Index drop_zeros(ParsedRows& rows, Index first, Index last) {
+    Index kept = first;
+    for (Index k = first; k < last; ++k) {
+      rows.indices[kept] = rows.indices[k];
+      rows.values[kept] = rows.values[k];
+      kept += is_zero(rows.values[k]) ? 0 : 1;
+    }
+    return kept;
+  }
+
+  /// `scan` is at the row's first feature, to quote the one that repeats an index.
+  void sort_row(Scanner scan, ParsedRows& rows, Index first, Index last) const {
+    const Index size = last - first;
+    const std::vector<double> values(rows.values.begin() + first, rows.values.begin() + last);
+    std::vector<Index> keys(size);  // By index, and then by place in the line.
+    for (Index k = 0; k < size; ++k) keys[k] = rows.indices[first + k] * size + k;
+    std::sort(keys.begin(), keys.end());
+    for (Index k = 0; k < size; ++k) {
+      const Index index = keys[k] / size;
+      Index place = keys[k] % size;
+      if (k > 0 && index == rows.indices[first + k - 1]) {
+        while (scan.find_word() && place-- > 0) scan.word();
+        refuse(scan.word(), {"index ", index, " is repeated in this row"});
+      }
+      rows.indices[first + k] = static_cast<int>(index);
+      rows.values[first + k] = values[place];
+    }
+  }
+
+  [[noreturn]] void refuse_label(std::string_view word) const {
+    if (word.find_first_of(",;") != npos) {
+      refuse(word, {"the label must be one number, with a decimal point if any; several labels a ",
+                    "row, and CSV, are not LIBSVM's format of `label index:value ...`"});
+    }
+    if (word.find(':') != npos) refuse(word, {"the label is missing"});
+    refuse(word, {"the label ", number_fault(word)});
+  }
+
+  [[noreturn]] void refuse_feature(std::string_view word) const {
+    const std::size_t colon = word.find(':');
+    if (colon == npos) refuse(word, {"expected index:value"});
+    std::uint64_t index = 0;
+    const Index length = Scanner(word.data()).digits(index);
+    if (word.starts_with('-')) refuse(word, {"the index is negative"});
+    if (length == 0 || word[length] != ':') refuse(word, {"the index is not a whole number"});
+    if (length > 19 || index > max_feature_index) {
+      refuse(word, {"the index is over the limit of ", max_feature_index});
+    }
+    refuse(word, {"the value ", number_fault(word.substr(colon + 1))});
+  }
+
+  [[noreturn, gnu::noinline]] void refuse(std::string_view word, Message cause) const {
+    fail({name_, ", line ", line_, ": ", excerpt(word), ": ", join(cause)});
+  }
+
+  std::string_view name_;
+  Index line_;
+  Index blank_line_ = 0;  // The first, or 0.
+  bool undecided_;
+  bool labelled_ = true;
+};
+
+}  // namespace detail
+}  // namespace hinge

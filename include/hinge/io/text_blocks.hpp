@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <istream>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "hinge/core/error.hpp"
+#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
+
+namespace hinge::detail {
+
+/// Opens a file, a pipe or a device for reading, or says why it cannot.
+inline std::ifstream open_for_reading(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    const std::string cause = std::generic_category().message(errno);
+    fail({"cannot open ", path.string(), ": ", cause});
+  }
+  return file;
+}
+
+/// Removes and returns the first `size` bytes of `lines` and the rest of the line they end in.
+inline std::string_view take_lines(std::string_view& lines, std::size_t size) {
+  std::size_t last = std::min(lines.find_first_of("\r\n", size), lines.size());
+  if (last + 1 < lines.size() && lines[last] == '\r' && lines[last + 1] == '\n') ++last;
+  const std::string_view taken = lines.substr(0, last + 1);
+  lines.remove_prefix(taken.size());
+  return taken;
+}
+
+/// Cuts a stream into blocks of whole lines, so that it is never held at once and never rewound.
+class TextBlocks {
+ public:
+  static constexpr std::size_t block_bytes = std::size_t{512} << 10U;
+
+  TextBlocks(std::istream& stream, std::string_view name) : source_(stream.rdbuf()), name_(name) {
+    require(!stream.fail(), {"cannot read ", name, ": the stream is not open, or has failed"});
+  }
+
+  /// The next block, valid until the next call; empty at the end. Its last byte ends a line.
+  /// `line` is the number of its first line, for messages.
+  std::string_view next(Index line) {
+    buffer_.erase(0, used_);
+    used_ = 0;
+    while (used_ == 0 && !ended_) {
+      const std::size_t kept = buffer_.empty() ? 0 : buffer_.size() - 1;  // The last may be a CR.
+      read_more();
+      const std::string_view fresh = std::string_view(buffer_).substr(kept);
+      const std::size_t length = kept + std::min(fresh.find_first_of("\r\n"), fresh.size());
+      require(length <= max_line_bytes,
+              {name_, ", line ", line, ": longer than the limit of ", max_line_bytes, " bytes"});
+      // A CR at the very end waits, since it may be half of a CRLF.
+      const std::size_t end =
+          fresh.find_last_of("\r\n", fresh.size() - (fresh.ends_with('\r') ? 2 : 1));
+      if (ended_) {
+        if (!buffer_.empty() && !buffer_.ends_with('\n')) buffer_ += '\n';
+        used_ = buffer_.size();
+      } else if (end != std::string_view::npos) {
+        used_ = kept + end + 1;
+      }
+    }
+    return {buffer_.data(), used_};
+  }
+
+ private:
+  void read_more() {
+    const std::size_t kept = buffer_.size();
+    // The first read is short, so that a small file does not pay for a whole block.
+    const std::size_t wanted = started_ ? block_bytes : 4096;
+    buffer_.resize(kept + wanted);
+    try {
+      buffer_.resize(kept + source_->sgetn(&buffer_[kept], static_cast<std::streamsize>(wanted)));
+    } catch (const std::ios_base::failure& failure) {
+      fail({"cannot read ", name_, ": ", failure.code().message()});
+    }
+    ended_ = buffer_.size() < kept + wanted;
+    require(started_ || buffer_.find('\0') == std::string::npos,
+            {name_, " is not plain text: if it is compressed, unpack it; if it is UTF-16, save it ",
+             "as UTF-8"});
+    started_ = true;
+  }
+
+  std::streambuf* source_;
+  std::string_view name_;
+  std::string buffer_;
+  std::size_t used_ = 0;  // The size of the block last returned.
+  bool started_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace hinge::detail
