@@ -2,7 +2,7 @@
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
-  hinge_add_program(${name} "${source}")
+  hinge_add_executable(${name} "${source}")
   add_test(NAME example.${name} COMMAND ${name})
 endforeach()
 

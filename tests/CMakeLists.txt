@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 add_library(hinge_test_support STATIC support/files.cpp support/program.cpp)
 target_include_directories(hinge_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_features(hinge_test_support PUBLIC cxx_std_20)
+target_compile_options(hinge_test_support PRIVATE ${HINGE_WARNINGS})
 target_compile_definitions(hinge_test_support PRIVATE
   HINGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HINGE_PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
 target_link_libraries(hinge_test_support PUBLIC Catch2::Catch2WithMain Threads::Threads)
@@ -12,7 +13,7 @@ target_link_libraries(hinge_test_support PUBLIC Catch2::Catch2WithMain Threads::
 # Cases tagged [isa] run again with the instruction set capped.
 function(hinge_add_tests name)
   set(target hinge_test_${name})
-  hinge_add_program(${target} ${ARGN})
+  hinge_add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE hinge_test_support)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   add_test(NAME ${name} COMMAND ${target})

@@ -25,9 +25,15 @@ inline std::ifstream open_for_reading(const std::filesystem::path& path) {
   return file;
 }
 
+/// The position of the first CR or LF from `from` on, or the size. find_first_of is much slower.
+inline std::size_t find_line_end(std::string_view text, std::size_t from = 0) {
+  while (from < text.size() && text[from] != '\n' && text[from] != '\r') ++from;
+  return std::min(from, text.size());
+}
+
 /// Removes and returns the first `size` bytes of `lines` and the rest of the line they end in.
 inline std::string_view take_lines(std::string_view& lines, std::size_t size) {
-  std::size_t last = std::min(lines.find_first_of("\r\n", size), lines.size());
+  std::size_t last = find_line_end(lines, size);
   if (last + 1 < lines.size() && lines[last] == '\r' && lines[last + 1] == '\n') ++last;
   const std::string_view taken = lines.substr(0, last + 1);
   lines.remove_prefix(taken.size());
@@ -49,20 +55,19 @@ class TextBlocks {
     buffer_.erase(0, used_);
     used_ = 0;
     while (used_ == 0 && !ended_) {
-      const std::size_t kept = buffer_.empty() ? 0 : buffer_.size() - 1;  // The last may be a CR.
+      const std::size_t searched = buffer_.empty() ? 0 : buffer_.size() - 1;
       read_more();
-      const std::string_view fresh = std::string_view(buffer_).substr(kept);
-      const std::size_t length = kept + std::min(fresh.find_first_of("\r\n"), fresh.size());
+      // A CR at the very end waits, since it may be half of a CRLF.
+      std::string_view text = buffer_;
+      if (text.ends_with('\r')) text.remove_suffix(1);
+      const std::size_t length = find_line_end(text, searched);
       require(length <= max_line_bytes,
               {name_, ", line ", line, ": longer than the limit of ", max_line_bytes, " bytes"});
-      // A CR at the very end waits, since it may be half of a CRLF.
-      const std::size_t end =
-          fresh.find_last_of("\r\n", fresh.size() - (fresh.ends_with('\r') ? 2 : 1));
       if (ended_) {
         if (!buffer_.empty() && !buffer_.ends_with('\n')) buffer_ += '\n';
         used_ = buffer_.size();
-      } else if (end != std::string_view::npos) {
-        used_ = kept + end + 1;
+      } else if (length < text.size()) {
+        used_ = text.find_last_of("\r\n") + 1;
       }
     }
     return {buffer_.data(), used_};
