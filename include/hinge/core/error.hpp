@@ -22,6 +22,9 @@ class Error : public std::runtime_error {
 class NoSolution : public Error {
  public:
   using Error::Error;
+
+  /// Says which part of a larger job failed.
+  void prefix(const std::string& part) { Error::operator=(Error(part + ": " + what())); }
 };
 
 namespace detail {

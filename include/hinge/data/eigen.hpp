@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "hinge/core/concepts.hpp"
+#include "hinge/core/error.hpp"
+#include "hinge/data/samples.hpp"
+
+// Between Eigen's types and Samples. Memory that can be read in place is viewed, not copied.
+namespace hinge {
+
+using SparseRowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+
+namespace detail {
+
+/// Sparse storage of doubles whose inner vectors can be read in place.
+template <class X>
+concept CompressedStorage = SparseMatrix<X> && requires(const X& x) {
+  { x.valuePtr() } -> std::same_as<const double*>;
+  { x.innerIndexPtr() } -> std::same_as<const int*>;
+  x.innerNonZeroPtr();
+};
+
+/// Walks the entries twice, to count and to place, so that either storage order costs the same and
+/// nothing is allocated per column.
+template <SparseMatrix X>
+Samples copy_sparse(const X& x, bool as_one_row) {
+  const Eigen::internal::evaluator<X> evaluated(x);
+  const auto for_each_entry = [&](const auto& visit) {
+    for (Index outer = 0; outer < x.outerSize(); ++outer) {
+      for (typename Eigen::internal::evaluator<X>::InnerIterator it(evaluated, outer); it; ++it) {
+        visit(as_one_row ? 0 : it.row(), as_one_row ? it.row() + it.col() : it.col(), it.value());
+      }
+    }
+  };
+  const Index cols = as_one_row ? x.size() : x.cols();
+  constexpr Index limit = std::numeric_limits<int>::max();
+  SparseRows rows;
+  rows.offsets.assign(as_one_row ? 2 : x.rows() + 1, 0);
+  Index count = 0;
+  for_each_entry([&](Index row, Index, double) { ++rows.offsets[row + 1], ++count; });
+  require(count <= limit && cols <= limit, {"x has more than ", limit, " columns or entries"});
+  std::partial_sum(rows.offsets.begin(), rows.offsets.end(), rows.offsets.begin());
+  rows.columns.resize(count);
+  rows.values.resize(count);
+  std::vector<int> next = rows.offsets;
+  for_each_entry([&](Index row, Index column, double value) {
+    rows.columns[next[row]] = static_cast<int>(column);
+    rows.values[next[row]++] = value;
+  });
+  return {std::move(rows), cols};
+}
+
+/// The rows of x, valid while x is.
+template <FeatureMatrix X>
+Samples as_samples(const X& x) {
+  using Scalar = typename X::Scalar;
+  if constexpr (SparseMatrix<X>) {
+    if constexpr (CompressedStorage<X> && X::IsRowMajor) {
+      if (const int* offsets = x.outerIndexPtr(); offsets != nullptr && x.isCompressed()) {
+        return {x.valuePtr(), x.innerIndexPtr(), offsets, offsets + 1, x.rows(), x.cols()};
+      }
+    }
+    return copy_sparse(x, false);
+  } else if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
+    return {x.data(), x.rows(), x.cols(), x.rowStride(), x.colStride()};
+  } else {
+    const auto values = std::make_shared<Buffer<Scalar>>(x.size());
+    using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    Eigen::Map<Matrix>(values->data(), x.rows(), x.cols()) = x.matrix();
+    return {values->data(), x.rows(), x.cols(), x.cols(), 1, values};
+  }
+}
+
+/// Calls use(samples), the samples being the one row x.
+template <FeatureVector X, std::invocable<const Samples&> Use>
+void with_one_sample(const X& x, const Use& use) {
+  if constexpr (CompressedStorage<X>) {
+    const int begin = x.outerIndexPtr() != nullptr ? *x.outerIndexPtr() : 0;
+    const int end = begin + static_cast<int>(x.nonZeros());
+    use(Samples(x.valuePtr(), x.innerIndexPtr(), &begin, &end, 1, x.size()));
+  } else if constexpr (SparseMatrix<X>) {
+    use(copy_sparse(x, true));
+  } else if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
+    use(Samples(x.data(), 1, x.size(), 0, x.innerStride()));
+  } else {
+    with_one_sample(x.eval(), use);
+  }
+}
+
+inline Eigen::MatrixXd to_dense(const Samples& x) {
+  constexpr Index limit = Index{1} << 28U;
+  require(
+      !x.is_sparse() || x.rows() * x.cols() <= limit,
+      {"a dense ", x.rows(), " by ", x.cols(), " matrix is too large; ask for the sparse form"});
+  Eigen::MatrixXd dense = Eigen::MatrixXd::Zero(x.rows(), x.cols());
+  for (Index i = 0; i < x.rows(); ++i) {
+    x.row(i).for_each([&](Index column, double value) { dense(i, column) = value; });
+  }
+  return dense;
+}
+
+inline SparseRowMatrix to_sparse(const Samples& x) {
+  SparseRowMatrix sparse(x.rows(), x.cols());
+  sparse.reserve(x.is_sparse() ? x.stored_values() : 0);
+  for (Index i = 0; i < x.rows(); ++i) {
+    sparse.startVec(i);
+    x.row(i).for_each([&](Index column, double value) {
+      if (value != 0) sparse.insertBack(i, column) = value;
+    });
+  }
+  sparse.finalize();
+  return sparse;
+}
+
+}  // namespace detail
+}  // namespace hinge

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "hinge/data/eigen.hpp"
+#include "hinge/data/labels.hpp"
+#include "hinge/data/validation.hpp"
+
+// Samples as a user's kernel sees them: objects that own their data.
+namespace hinge::detail {
+
+template <class X>
+concept ObjectRange = FeatureMatrix<X> ||(SizedRange<X> && !DenseMatrix<X> && !TextLabel<X>);
+
+template <ObjectRange X>
+auto object_of() {
+  if constexpr (SparseMatrix<X>) {
+    return std::type_identity<Eigen::SparseVector<typename X::Scalar>>();
+  } else if constexpr (DenseMatrix<X>) {
+    return std::type_identity<Eigen::VectorX<typename X::Scalar>>();
+  } else {
+    return std::type_identity<
+        std::conditional_t<TextLabel<ElementOf<X>>, std::string, ElementOf<X>>>();
+  }
+}
+
+/// An Eigen vector for each row of a matrix; a std::string for any text; else the range's element.
+template <ObjectRange X>
+using ObjectOf = typename decltype(object_of<X>())::type;
+
+template <FeatureVector Vector>
+std::vector<Vector> to_vectors(const Samples& x, Index width) {
+  std::vector<Vector> vectors(x.rows(), Vector(width));
+  for (Index i = 0; i < x.rows(); ++i) {
+    vectors[i].setZero();
+    x.row(i).for_each([&](Index column, double value) {
+      if (value != 0) vectors[i].coeffRef(column) = static_cast<typename Vector::Scalar>(value);
+    });
+  }
+  return vectors;
+}
+
+template <std::copy_constructible Object, SizedRange X>
+std::vector<Object> to_objects(const X& x) {
+  std::vector<Object> objects;
+  objects.reserve(std::size(x));
+  for (const auto& element : x) objects.emplace_back(element);
+  return objects;
+}
+
+template <ObjectRange X>
+Index count_samples(const X& x) {
+  if constexpr (FeatureMatrix<X>) {
+    return x.rows();
+  } else {
+    return static_cast<Index>(std::size(x));
+  }
+}
+
+}  // namespace hinge::detail

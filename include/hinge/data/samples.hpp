@@ -1,0 +1,165 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "hinge/core/buffers.hpp"
+#include "hinge/core/concepts.hpp"
+#include "hinge/core/error.hpp"
+#include "hinge/core/parallel.hpp"
+#include "hinge/data/row.hpp"
+
+namespace hinge::detail {
+
+/// Compressed sparse rows under construction.
+struct SparseRows {
+  std::vector<int> offsets{0};
+  std::vector<int> columns;
+  std::vector<double> values;
+
+  void add(Index column, double value) {
+    if (std::bit_cast<std::uint64_t>(value) << 1U == 0) return;  // -ffast-math would drop NaN too
+    columns.push_back(static_cast<int>(column));
+    values.push_back(value);
+  }
+
+  void end_row() {
+    constexpr Index limit = std::numeric_limits<int>::max();
+    require(std::ssize(values) <= limit, {"x has more than ", limit, " non-zero values"});
+    offsets.push_back(static_cast<int>(values.size()));
+  }
+};
+
+/// An immutable matrix of samples, dense or sparse, cheap to copy. It either shares ownership of
+/// its values or, with no owner, views the caller's.
+class Samples {
+ public:
+  using Owner = std::shared_ptr<const void>;
+
+  Samples() = default;
+
+  template <Real T>
+  Samples(const T* values, Index rows, Index cols, Index row_stride, Index col_stride,
+          Owner owner = {})
+      : first_{.size = cols, .stride = col_stride},
+        rows_(rows),
+        cols_(cols),
+        row_stride_(row_stride),
+        owner_(std::move(owner)) {
+    if constexpr (std::same_as<T, float>) {
+      first_.floats = values;
+    } else {
+      first_.doubles = values;
+    }
+  }
+
+  /// Row i holds the entries from begins[i] to ends[i].
+  Samples(const double* values, const int* columns, const int* begins, const int* ends, Index rows,
+          Index cols)
+      : first_{.doubles = values, .columns = columns, .sparse = true},
+        begins_(begins),
+        ends_(ends),
+        rows_(rows),
+        cols_(cols) {}
+
+  Samples(SparseRows rows, Index cols) {
+    const auto owner = std::make_shared<const SparseRows>(std::move(rows));
+    const int* offsets = owner->offsets.data();
+    *this = Samples(owner->values.data(), owner->columns.data(), offsets, offsets + 1,
+                    std::ssize(owner->offsets) - 1, cols);
+    owner_ = owner;
+  }
+
+  /// Dense samples whose row i is written by fill(i, values).
+  template <Real T, std::invocable<Index, T*> Fill>
+  static Samples dense(Index rows, Index cols, int threads, const Fill& fill) {
+    const auto values = std::make_shared<Buffer<T>>(rows * cols);
+    parallel_chunks(rows, 1 + 65536 / (cols + 1), threads, [&](Index first, Index count) {
+      for (Index i = first; i < first + count; ++i) fill(i, values->data() + i * cols);
+    });
+    return {values->data(), rows, cols, cols, 1, values};
+  }
+
+  Index rows() const { return rows_; }
+  Index cols() const { return cols_; }
+  bool is_sparse() const { return first_.sparse; }
+
+  Index stored_values() const {
+    if (!is_sparse()) return rows_ * first_.size;
+    return rows_ == 0 ? 0 : ends_[rows_ - 1] - begins_[0];
+  }
+
+  /// How many rows make a piece of work for one thread, in a pass over the values.
+  Index rows_per_chunk() const { return 1 + 65536 * rows_ / (stored_values() + rows_ + 1); }
+
+  Row row(Index i) const {
+    Row row = first_;
+    if (row.sparse) {
+      row.doubles += begins_[i];
+      row.columns += begins_[i];
+      row.size = ends_[i] - begins_[i];
+    } else if (row.floats != nullptr) {
+      row.floats += i * row_stride_;
+    } else {
+      row.doubles += i * row_stride_;
+    }
+    return row;
+  }
+
+  /// The same dense values, the first of each row standing for the given column.
+  Samples starting_at(Index column) const {
+    Samples shifted = *this;
+    shifted.first_.first_column = column;
+    shifted.cols_ = column + first_.size;
+    return shifted;
+  }
+
+  /// A view of dense samples' columns as rows.
+  Samples transposed() const {
+    Samples flipped = *this;
+    std::swap(flipped.row_stride_, flipped.first_.stride);
+    std::swap(flipped.rows_, flipped.cols_);
+    flipped.first_.size = flipped.cols_;
+    return flipped;
+  }
+
+  /// A copy of the given rows that owns its values.
+  Samples select(Indices chosen, int threads = 1) const {
+    if (!is_sparse()) {
+      return first_.floats != nullptr ? select_dense<float>(chosen, threads)
+                                      : select_dense<double>(chosen, threads);
+    }
+    SparseRows copy;
+    for (const Index i : chosen) {
+      row(i).for_each([&](Index column, double value) { copy.add(column, value); });
+      copy.end_row();
+    }
+    return {std::move(copy), cols_};
+  }
+
+ private:
+  template <Real T>
+  Samples select_dense(Indices chosen, int threads) const {
+    const auto copy_row = [&](Index i, T* out) {
+      const Row source = row(chosen[i]);
+      for (Index k = 0; k < source.size; ++k) out[k] = static_cast<T>(source[k]);
+    };
+    return dense<T>(std::ssize(chosen), first_.size, threads, copy_row)
+        .starting_at(first_.first_column);
+  }
+
+  Row first_;
+  const int* begins_ = nullptr;
+  const int* ends_ = nullptr;
+  Index rows_ = 0;
+  Index cols_ = 0;
+  Index row_stride_ = 0;
+  Owner owner_;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "hinge/core/buffers.hpp"
+#include "hinge/core/error.hpp"
+#include "hinge/data/column_map.hpp"
+#include "hinge/data/samples.hpp"
+
+namespace hinge {
+
+/// What scaling does to one column: x becomes (x - offset) * factor.
+struct ColumnScale {
+  int column = 0;
+  double offset = 0;
+  double factor = 1;
+
+  double operator()(double value) const { return (value - offset) * factor; }
+  bool operator==(const ColumnScale&) const = default;
+};
+
+/// A map from raw features to scaled ones, column by column. By default it changes nothing.
+class Scaling {
+ public:
+  Scaling() = default;
+
+  /// `columns` must ascend. The columns not listed are kept as they are, or else become zero.
+  Scaling(std::vector<ColumnScale> columns, bool keeps_others)
+      : columns_(std::move(columns)), keeps_others_(keeps_others) {
+    std::vector<int> indices;
+    for (const ColumnScale& scale : columns_) {
+      detail::require(scale.column > (indices.empty() ? -1 : indices.back()),
+                      {"scaled columns must ascend from 0, but ", scale.column, " does not"});
+      detail::require(detail::is_finite(scale.offset) && detail::is_finite(scale.factor),
+                      {"the scaling of column ", scale.column, " is not finite"});
+      indices.push_back(scale.column);
+      if (scale(0) != 0) shifted_.push_back(scale);
+    }
+    map_ = detail::ColumnMap(std::move(indices));
+  }
+
+  const std::vector<ColumnScale>& columns() const { return columns_; }
+  bool keeps_others() const { return keeps_others_; }
+  bool is_identity() const { return columns_.empty() && keeps_others_; }
+
+  double operator()(Index column, double value) const {
+    const int slot = map_.slot(column);
+    if (slot != detail::ColumnMap::absent) return columns_[slot](value);
+    return keeps_others_ ? value : 0;
+  }
+
+  /// The most values that scaling this row can give.
+  Index room_for(const detail::Row& row) const { return row.size + std::ssize(shifted_); }
+
+  /// The scaled row, kept in the given memory. Sparse rows gain the columns whose zero moves.
+  detail::Row apply(const detail::Row& row, double* values, int* columns) const {
+    Index size = 0;
+    if (!row.sparse) {
+      row.for_each([&](Index column, double value) { values[size++] = (*this)(column, value); });
+      return {.doubles = values, .size = size, .first_column = row.first_column};
+    }
+    const auto add = [&](Index column, double value) {
+      columns[size] = static_cast<int>(column);
+      values[size++] = value;
+    };
+    auto next = shifted_.begin();
+    row.for_each([&](Index column, double value) {
+      for (; next != shifted_.end() && next->column <= column; ++next) {
+        if (next->column < column) add(next->column, (*next)(0));
+      }
+      add(column, (*this)(column, value));
+    });
+    for (; next != shifted_.end(); ++next) add(next->column, (*next)(0));
+    return {.doubles = values, .columns = columns, .size = size, .sparse = true};
+  }
+
+  detail::Samples apply(const detail::Samples& x, int threads = 1) const {
+    if (is_identity() || x.rows() == 0) return x;
+    if (!x.is_sparse()) {
+      const detail::Row first = x.row(0);
+      const auto scale_row = [&](Index i, double* out) { apply(x.row(i), out, nullptr); };
+      return detail::Samples::dense<double>(x.rows(), first.size, threads, scale_row)
+          .starting_at(first.first_column);
+    }
+    const Index filled = x.rows() * std::ssize(shifted_);
+    detail::require(filled <= std::max(Index{1} << 27U, 16 * x.stored_values()),
+                    {"this scaling would fill sparse data with ", filled,
+                     " values; use one that only divides (Scale::MaxAbs)"});
+    detail::SparseRows scaled;
+    for (Index i = 0; i < x.rows(); ++i) {
+      detail::Scratch<double> values(room_for(x.row(i)));
+      detail::Scratch<int> columns(room_for(x.row(i)));
+      apply(x.row(i), values.data(), columns.data()).for_each([&](Index column, double value) {
+        scaled.add(column, value);
+      });
+      scaled.end_row();
+    }
+    const Index end = shifted_.empty() ? 0 : Index{shifted_.back().column} + 1;
+    return {std::move(scaled), std::max(x.cols(), end)};
+  }
+
+ private:
+  std::vector<ColumnScale> columns_;
+  std::vector<ColumnScale> shifted_;
+  detail::ColumnMap map_;
+  bool keeps_others_ = true;
+};
+
+}  // namespace hinge

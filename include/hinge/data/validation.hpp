@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "hinge/core/error.hpp"
+#include "hinge/core/parallel.hpp"
+#include "hinge/data/samples.hpp"
+
+namespace hinge::detail {
+
+/// Beyond this, sums of squares could overflow.
+inline constexpr double largest_value = 1e120;
+
+/// Orders doubles by magnitude, with infinity and NaN on top, whatever the floating-point flags.
+inline std::uint64_t magnitude_bits(double value) {
+  return std::bit_cast<std::uint64_t>(value) << 1U;
+}
+
+inline bool is_usable(double value) {
+  return magnitude_bits(value) <= magnitude_bits(largest_value);
+}
+
+[[noreturn]] inline void refuse_value(Message place, double value) {
+  fail({join(place), " is ", value, "; values must be finite and at most ", largest_value,
+        " in size"});
+}
+
+inline void check_values(const Row& row, Index index) {
+  std::uint64_t largest = 0;
+  row.for_each([&](Index, double value) { largest = std::max(largest, magnitude_bits(value)); });
+  if (largest > magnitude_bits(largest_value)) {
+    row.for_each([&](Index column, double value) {
+      if (!is_usable(value))
+        refuse_value({"x(", index, ", ", column - row.first_column, ")"}, value);
+    });
+  }
+  if (row.sparse && std::adjacent_find(row.columns, row.columns + row.size,
+                                       std::greater_equal<>()) != row.columns + row.size) {
+    fail({"the sparse indices of row ", index, " of x are not in ascending order"});
+  }
+}
+
+inline void check_values(const Samples& x, int threads) {
+  parallel_chunks(x.rows(), x.rows_per_chunk(), threads, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) check_values(x.row(i), i);
+  });
+}
+
+inline void check_values(std::string_view name, std::span<const double> values) {
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    if (!is_usable(values[i])) refuse_value({name, "[", i, "]"}, values[i]);
+  }
+}
+
+}  // namespace hinge::detail
