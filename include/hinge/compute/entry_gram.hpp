@@ -1,0 +1,144 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "hinge/compute/gram.hpp"
+#include "hinge/data/samples.hpp"
+
+// Kernel matrices whose entries come from elsewhere: a user's function, or a table.
+namespace hinge::detail {
+
+/// Writes K(rows[r], columns[j]) to out[r * stride + j].
+using BlockFunction = std::function<void(Indices rows, Indices columns, double* out, Index stride)>;
+
+class CallableGram final : public Gram {
+ public:
+  CallableGram(Index size, BlockFunction block) : block_(std::move(block)) {
+    std::vector<double> diagonal(size);
+    for (Index i = 0; i < size; ++i) read({&i, 1}, {&i, 1}, &diagonal[i], 1);
+    set_diagonal(std::move(diagonal));
+  }
+
+  double cost(Precision /*precision*/) const override { return 50; }
+
+  std::unique_ptr<Columns> columns(Indices points, Precision /*precision*/,
+                                   int /*threads*/) const override {
+    return std::make_unique<Listed>(*this, points);
+  }
+
+ private:
+  class Listed final : public Columns {
+   public:
+    Listed(const CallableGram& gram, Indices points)
+        : Columns(std::ssize(points)), gram_(gram), points_(points.begin(), points.end()) {}
+
+    void fill(Indices rows, double* out) const override {
+      std::fill_n(out, std::ssize(rows) * stride(), 0.0);
+      gram_.read(rows, points_, out, stride());
+    }
+
+   private:
+    const CallableGram& gram_;
+    std::vector<Index> points_;
+  };
+
+  void read(Indices rows, Indices columns, double* out, Index stride) const {
+    block_(rows, columns, out, stride);
+    for (const Index row : rows) {
+      for (std::size_t j = 0; j < columns.size(); ++j) {
+        if (!is_finite(out[j]))
+          fail({"the kernel gives ", out[j], " for rows ", row, " and ", columns[j]});
+      }
+      out += stride;
+    }
+  }
+
+  BlockFunction block_;
+};
+
+/// A symmetric matrix given whole.
+class StoredGram final : public Gram {
+ public:
+  StoredGram(Samples table, int threads) : table_(std::move(table)) {
+    require(table_.rows() == table_.cols(), {"a precomputed kernel matrix must be square, not ",
+                                             table_.rows(), " by ", table_.cols()});
+    if (table_.is_sparse()) {
+      table_ =
+          Samples::dense<double>(table_.rows(), table_.cols(), threads, [&](Index i, double* out) {
+            std::fill_n(out, table_.cols(), 0.0);
+            table_.row(i).for_each([&](Index column, double value) { out[column] = value; });
+          });
+    }
+    std::vector<double> diagonal(table_.rows());
+    for (Index i = 0; i < table_.rows(); ++i) diagonal[i] = table_.row(i)[i];
+    set_diagonal(std::move(diagonal));
+    check_symmetry();
+    if (table_.row(0).stride != 1) table_ = table_.transposed();
+  }
+
+  double cost(Precision /*precision*/) const override { return 2; }
+
+  std::unique_ptr<Columns> columns(Indices points, Precision /*precision*/,
+                                   int /*threads*/) const override {
+    return std::make_unique<Listed>(table_, points);
+  }
+
+  /// By symmetry it reads the points' rows, which lie together in memory.
+  void multiply(Indices rows, Combination sum, double* out, Precision /*precision*/,
+                int threads) const override {
+    threads = threads_for(2 * double(rows.size() * sum.points.size()), threads);
+    parallel_chunks(std::ssize(rows), 1024, threads, [&](Index first, Index count) {
+      for (std::size_t j = 0; j < sum.points.size(); ++j) {
+        const Row row = table_.row(sum.points[j]);
+        for (Index r = first; r < first + count; ++r) out[r] += sum.weights[j] * row[rows[r]];
+      }
+    });
+  }
+
+ private:
+  class Listed final : public Columns {
+   public:
+    Listed(const Samples& table, Indices points)
+        : Columns(std::ssize(points)), table_(table), points_(points.begin(), points.end()) {
+      points_.resize(stride());
+    }
+
+    void fill(Indices rows, double* out) const override {
+      for (const Index i : rows) {
+        const Row row = table_.row(i);
+        for (const Index j : points_) *out++ = row[j];
+      }
+    }
+
+   private:
+    const Samples& table_;
+    std::vector<Index> points_;
+  };
+
+  /// Along a few diagonals: a matrix given by mistake shows it anywhere, and all would take as long
+  /// as training. The slack allows for values printed to six digits.
+  void check_symmetry() const {
+    const Index n = size();
+    for (Index offset = 1; offset < n; offset += 1 + n / 64) {
+      for (Index i = 0; i + offset < n; ++i) {
+        const Index j = i + offset;
+        const double upper = table_.row(i)[j];
+        const double lower = table_.row(j)[i];
+        const double scale = std::abs(upper) + std::abs(diagonal()[i]) + std::abs(diagonal()[j]);
+        if (std::abs(upper - lower) > 1e-5 * scale) {
+          fail({"a kernel matrix must be symmetric, but entry (", i, ", ", j, ") is ", upper,
+                " and entry (", j, ", ", i, ") is ", lower});
+        }
+      }
+    }
+  }
+
+  Samples table_;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "hinge/compute/gram.hpp"
+#include "hinge/compute/row_cache.hpp"
+
+namespace hinge::detail {
+
+/// The cost of a kernel value above which it is quicker to keep it than to compute it again.
+inline constexpr double dear_cost = 3.5;
+
+/// One solver's access to a Gram matrix: a precision, some threads and, where values cost more to
+/// compute than to fetch, a cache. Sums are taken in one order whether or not rows are found in the
+/// cache, so its size never changes a result.
+class KernelMatrix {
+ public:
+  KernelMatrix(const Gram& gram, Index cache_bytes, int threads)
+      : gram_(gram), threads_(threads), cache_(cache_bytes) {
+    set_precision(Precision::Double);
+  }
+
+  const Gram& gram() const { return gram_; }
+  int threads() const { return threads_; }
+  Precision precision() const { return precision_; }
+  double cost() const { return gram_.cost(precision_); }
+
+  void set_precision(Precision precision) {
+    if (precision != precision_) cache_.reset({}, 0, 1);
+    precision_ = precision;
+    caches_ = cost() > dear_cost && gram_.as_linear() == nullptr;
+  }
+
+  /// Says which distinct points the coming products concern. Shorter rows let more of them fit.
+  void focus(Indices points) {
+    if (!caches_) return;
+    const bool wasteful =
+        cache_.has_overflowed() && 3 * points.size() <= 2 * cache_.columns().size();
+    if (!wasteful && cache_.covers(points)) return;
+    const Index value_bytes = precision_ == Precision::Single ? 4 : 8;
+    cache_.reset(points, gram_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
+  }
+
+  /// out[r] = the sum of weights[j] K(rows[r], points[j]), the points being distinct.
+  std::vector<double> multiply(Indices rows, Combination sum) {
+    std::vector<double> out(rows.size());
+    if (sum.points.empty() || rows.empty()) return out;
+    if (!caches_) {
+      gram_.multiply(rows, sum, out.data(), precision_, threads_);
+    } else if (precision_ == Precision::Single) {
+      multiply_rows<float>(rows, sum, out.data());
+    } else {
+      multiply_rows<double>(rows, sum, out.data());
+    }
+    return out;
+  }
+
+  /// Whether the cache has the row of a point in focus.
+  bool holds(Index point) { return caches_ && cache_.find(point) != nullptr; }
+
+  /// Copies K(point, columns), all in focus, from a row that the cache holds.
+  void copy_row(Index point, Indices columns, double* out) {
+    const void* row = cache_.find(point);
+    for (const Index column : columns) {
+      const Index at = cache_.column_of(column);
+      *out++ = precision_ == Precision::Single ? double{static_cast<const float*>(row)[at]}
+                                               : static_cast<const double*>(row)[at];
+    }
+  }
+
+ private:
+  template <Real T>
+  void multiply_rows(Indices rows, Combination sum, double* out) {
+    const bool held = cache_.capacity() >= std::min<Index>(64, std::ssize(sum.points)) &&
+                      cache_.covers(rows) && cache_.covers(sum.points);
+    const Indices targets = held ? Indices(cache_.columns()) : rows;
+    Buffer<double> sums(round_up(std::ssize(targets), row_padding), 0);
+    const Index batch = held ? std::min(cache_.capacity(), max_packed) : 512;
+    parallel_chunks(std::ssize(sum.points), batch, 1, [&](Index first, Index count) {
+      const Combination part{sum.points.subspan(first, count), sum.weights.subspan(first, count)};
+      held ? add_cached<T>(part, sums.data()) : add_computed<T>(rows, part, sums.data());
+    });
+    for (std::size_t r = 0; r < rows.size(); ++r)
+      out[r] = sums[held ? cache_.column_of(rows[r]) : r];
+  }
+
+  template <Real T>
+  void add_cached(Combination sum, double* sums) {
+    const auto rows_of = [&](Indices points) {
+      std::vector<T*> rows;
+      for (const Index point : points) rows.push_back(static_cast<T*>(cache_.find(point)));
+      return rows;
+    };
+    const Indices columns = cache_.columns();
+    const Index size = std::ssize(columns);
+    if (const std::vector<Index> missing = cache_.admit(sum.points); !missing.empty()) {
+      const int threads = threads_for(cost() * double(missing.size() * columns.size()), threads_);
+      try {
+        const auto packed = gram_.columns(missing, precision_, threads);
+        const std::vector<T*> rows = rows_of(missing);
+        parallel_chunks(size, max_streamed, threads, [&](Index first, Index count) {
+          transpose(*packed, columns.subspan(first, count), rows, first);
+        });
+      } catch (...) {
+        cache_.reset({}, 0, 1);  // it holds unfilled rows
+        throw;
+      }
+    }
+    const std::vector<T*> rows = rows_of(sum.points);
+    const int threads = threads_for(double(rows.size() * columns.size()) / 2, threads_);
+    parallel_chunks(size, 1024, threads, [&](Index first, Index count) {
+      accumulate<T>(rows, sum.weights.data(), first, count, sums);
+    });
+  }
+
+  template <Real T>
+  void add_computed(Indices targets, Combination sum, double* sums) {
+    const auto packed = gram_.columns(sum.points, precision_, threads_);
+    parallel_chunks(std::ssize(targets), max_streamed, threads_, [&](Index first, Index count) {
+      Buffer<T> memory(std::ssize(sum.points) * max_streamed);
+      std::vector<T*> rows(sum.points.size());
+      for (Index j = 0; j < std::ssize(rows); ++j) rows[j] = &memory[j * max_streamed];
+      transpose(*packed, targets.subspan(first, count), rows, 0);
+      accumulate<T>(rows, sum.weights.data(), 0, count, sums + first);
+    });
+  }
+
+  /// rows[j][first + r] = K(targets[r], column j), padded with zeros.
+  template <Real T>
+  static void transpose(const Columns& columns, Indices targets, const std::vector<T*>& rows,
+                        Index first) {
+    const Index count = std::ssize(targets);
+    const Index stride = columns.stride();
+    Buffer<double> block(count * stride);
+    columns.fill(targets, block.data());
+    for (Index j = 0; j < std::ssize(rows); ++j) {
+      T* out = rows[j] + first;
+      for (Index r = 0; r < count; ++r) out[r] = static_cast<T>(block[r * stride + j]);
+      std::fill(out + count, out + round_up(count, row_padding), T{0});
+    }
+  }
+
+  const Gram& gram_;
+  int threads_;
+  Precision precision_ = Precision::Double;
+  bool caches_ = false;
+  RowCache cache_;
+};
+
+}  // namespace hinge::detail

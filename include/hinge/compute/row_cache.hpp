@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <new>
+#include <vector>
+
+#include "hinge/core/buffers.hpp"
+#include "hinge/core/index.hpp"
+
+namespace hinge::detail {
+
+/// Keeps the most recently used rows of a kernel matrix, over one set of columns, within a budget.
+/// It only finds them room; KernelMatrix fills them.
+class RowCache {
+ public:
+  explicit RowCache(Index budget_bytes) : budget_(budget_bytes) {}
+
+  /// Empties the cache. Its rows will span `columns`, out of `points` in all.
+  void reset(Indices columns, Index points, Index row_bytes) {
+    places_.resize(std::max(points, std::ssize(places_)));
+    for (const Index point : columns_) places_[point] = {};
+    columns_.assign(columns.begin(), columns.end());
+    for (Index k = 0; k < std::ssize(columns); ++k)
+      places_[columns[k]].column = static_cast<int>(k);
+    row_bytes_ = row_bytes;
+    slots_.clear();
+    reserve(std::min(budget_, std::ssize(columns) * row_bytes));
+  }
+
+  const std::vector<Index>& columns() const { return columns_; }
+  Index capacity() const { return reserved_ / row_bytes_; }
+  bool has_overflowed() const { return overflowed_; }
+  Index column_of(Index point) const { return places_[point].column; }
+
+  bool covers(Indices points) const {
+    return !columns_.empty() && std::all_of(points.begin(), points.end(),
+                                            [&](Index point) { return column_of(point) >= 0; });
+  }
+
+  /// The row of a point that is among the columns, or null if it is not held.
+  void* find(Index point) {
+    const int slot = places_[point].slot;
+    return slot < 0 ? nullptr : memory_.data() + slot * row_bytes_;
+  }
+
+  /// Makes room for the rows of up to capacity() distinct points, and returns those to be filled.
+  std::vector<Index> admit(Indices points) {
+    std::vector<Index> missing;
+    ++clock_;
+    for (const Index point : points) {
+      if (const int slot = places_[point].slot; slot >= 0) {
+        slots_[slot].last_used = clock_;
+      } else {
+        missing.push_back(point);
+      }
+    }
+    const std::vector<Index> vacant = vacate(std::ssize(missing));
+    for (Index k = 0; k < std::ssize(missing); ++k) {
+      slots_[vacant[k]] = {missing[k], clock_};
+      places_[missing[k]].slot = static_cast<int>(vacant[k]);
+    }
+    return missing;
+  }
+
+ private:
+  struct Place {
+    int column = -1;
+    int slot = -1;
+  };
+
+  struct Slot {
+    Index point = -1;
+    Index last_used = 0;
+  };
+
+  /// Pages cost nothing until they are written. If even the addresses are refused, do with less.
+  void reserve(Index bytes) {
+    for (; bytes > reserved_; bytes = budget_ = bytes / 2) {
+      try {
+        memory_ = {};
+        reserved_ = 0;
+        memory_ = Buffer<std::byte>(bytes);
+        reserved_ = bytes;
+        return;
+      } catch (const std::bad_alloc&) {
+        continue;
+      }
+    }
+  }
+
+  std::vector<Index> vacate(Index count) {
+    std::vector<Index> vacant;
+    while (std::ssize(vacant) < count && std::ssize(slots_) < capacity()) {
+      vacant.push_back(std::ssize(slots_));
+      slots_.push_back({-1, clock_});
+    }
+    const Index evictions = count - std::ssize(vacant);
+    if (evictions == 0) return vacant;
+    overflowed_ = true;
+    std::vector<Index> by_age(slots_.size());  // the age and the slot in one number
+    for (Index slot = 0; slot < std::ssize(slots_); ++slot) {
+      by_age[slot] = slots_[slot].last_used * capacity() + slot;
+    }
+    std::sort(by_age.begin(), by_age.end());
+    for (Index k = 0; k < evictions; ++k) {
+      vacant.push_back(by_age[k] % capacity());
+      places_[slots_[vacant.back()].point].slot = -1;
+    }
+    return vacant;
+  }
+
+  Index budget_;
+  Index reserved_ = 0;
+  Index row_bytes_ = 1;
+  Index clock_ = 0;
+  bool overflowed_ = false;
+  Buffer<std::byte> memory_;
+  std::vector<Index> columns_;
+  std::vector<Place> places_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace hinge::detail

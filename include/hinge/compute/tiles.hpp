@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "hinge/compute/encoding.hpp"
+#include "hinge/compute/pack.hpp"
+
+// Register tiles: a few streamed points against one panel of packed points. Every shape adds the
+// same terms in the same order, so a kernel value does not depend on where it falls in a block.
+namespace hinge::detail {
+
+/// The points in a panel. It holds their first feature, then their second, and so on.
+template <Real T>
+inline constexpr Index panel_width = 256 / sizeof(T);
+
+inline constexpr int tile_rows = 6;
+
+template <PackType P, Form F, int Rows, int Packs, Real T>
+HINGE_INLINE void tile(const Point<T>* points, const T* panel, T* out) {
+  std::array<std::array<P, Packs>, Rows> sums;
+  HINGE_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    HINGE_UNROLL
+    for (int c = 0; c < Packs; ++c) sums[r][c] = P::all(0);
+  }
+  const Index depth = points->head;
+  for (Index k = 0; k < depth; ++k) {
+    const T* line = panel + (F == Form::Sparse ? points->slots[k] : k) * panel_width<T>;
+    HINGE_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const P x = P::all(points[r].values[k]);
+      HINGE_UNROLL
+      for (int c = 0; c < Packs; ++c) {
+        const P z = P::load(line + c * P::lanes);
+        sums[r][c] =
+            F == Form::Difference ? mul_add(x - z, x - z, sums[r][c]) : mul_add(x, z, sums[r][c]);
+      }
+    }
+  }
+  HINGE_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    HINGE_UNROLL
+    for (int c = 0; c < Packs; ++c) sums[r][c].store(out + r * panel_width<T> + c * P::lanes);
+  }
+}
+
+/// Combines up to tile_rows points with a panel's first `width`; rows of `out` are a panel wide.
+template <PackType P, Form F, Real T>
+HINGE_INLINE void combine(const Point<T>* points, Index count, const T* panel, Index width,
+                          T* out) {
+  if constexpr (F != Form::Sparse) {
+    if (count == tile_rows) {
+      constexpr int packs = sizeof(P) == 64 ? 4 : 2;  // fills 32 or 16 registers
+      Index c = 0;
+      for (; width - c > packs / 2 * P::lanes; c += packs * P::lanes) {
+        tile<P, F, tile_rows, packs>(points, panel + c, out + c);
+      }
+      for (; c < width; c += P::lanes) tile<P, F, tile_rows, 1>(points, panel + c, out + c);
+      return;
+    }
+  }
+  constexpr int packs = std::min<Index>(8, panel_width<T> / P::lanes);
+  for (Index r = 0; r < count; ++r) {
+    for (Index c = 0; c < width; c += packs * P::lanes) {
+      tile<P, F, 1, packs>(points + r, panel + c, out + r * panel_width<T> + c);
+    }
+  }
+}
+
+}  // namespace hinge::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "hinge/compute/pack.hpp"
+
+namespace hinge::detail {
+
+template <PackType P>
+HINGE_INLINE double dot(const double* a, const double* b, Index size) {
+  P even = P::all(0);
+  P odd = P::all(0);
+  Index i = 0;
+  for (; i + 2 * P::lanes <= size; i += 2 * P::lanes) {
+    even = mul_add(P::load(a + i), P::load(b + i), even);
+    odd = mul_add(P::load(a + i + P::lanes), P::load(b + i + P::lanes), odd);
+  }
+  if (i + P::lanes <= size) {
+    even = mul_add(P::load(a + i), P::load(b + i), even);
+    i += P::lanes;
+  }
+  double rest = 0;
+  for (; i < size; ++i) rest += a[i] * b[i];
+  return (even + odd).sum() + rest;
+}
+
+inline double dot(const double* a, const double* b, Index size) {
+  return vectorised([=]<int Bytes>()
+                        HINGE_INLINE_LAMBDA { return dot<Pack<double, Bytes>>(a, b, size); });
+}
+
+/// y += factor * x
+template <PackType P>
+HINGE_INLINE void add_scaled(double factor, const double* x, double* y, Index size) {
+  Index i = 0;
+  for (; i + P::lanes <= size; i += P::lanes) {
+    mul_add(P::all(factor), P::load(x + i), P::load(y + i)).store(y + i);
+  }
+  for (; i < size; ++i) y[i] += factor * x[i];
+}
+
+inline void add_scaled(double factor, const double* x, double* y, Index size) {
+  vectorised([=]<int Bytes>()
+                 HINGE_INLINE_LAMBDA { add_scaled<Pack<double, Bytes>>(factor, x, y, size); });
+}
+
+/// sums[i] += weights[j] * rows[j][i] over a range of i, for each j in turn. The arrays are padded
+/// to whole vectors.
+template <std::floating_point T>
+void accumulate(std::span<const T* const> rows, const double* weights, Index first, Index count,
+                double* sums) {
+  vectorised([=]<int Bytes>() HINGE_INLINE_LAMBDA {
+    using P = Pack<T, Bytes>;
+    using Wide = Pack<double, Bytes>;
+    constexpr Index together = 8;  // several streams at once keep memory busy
+    for (Index top = 0; top < std::ssize(rows); top += together) {
+      const Index end = std::min(top + together, std::ssize(rows));
+      for (Index i = first; i < first + count; i += P::lanes) {
+        std::array<Wide, P::parts> totals;
+        std::array<Wide, P::parts> values;
+        HINGE_UNROLL
+        for (int part = 0; part < P::parts; ++part)
+          totals[part] = Wide::load(sums + i + part * Wide::lanes);
+        for (Index j = top; j < end; ++j) {
+          P::load(rows[j] + i).widen(values.data());
+          HINGE_UNROLL
+          for (int part = 0; part < P::parts; ++part) {
+            totals[part] = mul_add(Wide::all(weights[j]), values[part], totals[part]);
+          }
+        }
+        HINGE_UNROLL
+        for (int part = 0; part < P::parts; ++part)
+          totals[part].store(sums + i + part * Wide::lanes);
+      }
+    }
+  });
+}
+
+}  // namespace hinge::detail
