@@ -1,0 +1,176 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "hinge/solver/cholesky.hpp"
+#include "hinge/solver/smo.hpp"
+
+namespace hinge::detail {
+
+/// An active-set method for blocks on which pair steps zigzag, as they do at large C or on badly
+/// scaled data. It keeps a basis of variables whose gradients are level within each group. A step
+/// moves the worst violator and, with it, the basis so that it stays level; then either the
+/// violator joins the basis or some variable reaches a bound. The basis never outgrows the rank of
+/// K.
+///
+/// It factors H = K + shift * [same group], which equals K along feasible directions and is
+/// definite wherever K is on those. Each step is an exact line search, so rounding costs only time.
+class ActiveSet {
+ public:
+  ActiveSet(Subproblem& problem, Block& block)
+      : problem_(problem),
+        block_(block),
+        factor_(problem.size()),
+        column_(factor_.stride()),
+        direction_(factor_.stride()),
+        change_(problem.stride()) {
+    for (Index v = 0; v < problem.size(); ++v)
+      shift_ = std::max(shift_, std::abs(block.diagonal()[v]));
+  }
+
+  /// Returns the steps taken: at most `limit`, and about as dear as `effort` pair steps at most.
+  Index run(double target, Index limit, Index effort) {
+    const Index size = problem_.size();
+    Index steps = 0;
+    for (Index work = 0; steps < limit && work < effort * (size + 128); ++steps) {
+      const std::array<Extremes, 2> extremes = problem_.extremes();
+      if (violation(extremes) <= target) break;
+      const Extremes& worst = extremes[extremes[1].gap() > extremes[0].gap() ? 1 : 0];
+      if (!advance(worst)) break;
+      work += 2 * size + 256 + factor_.size() * (size / 8 + factor_.size() / 4 + 64);
+    }
+    return steps;
+  }
+
+ private:
+  /// The first basic variable of a group, as a position in the basis; its size if there is none.
+  Index anchor(int group) const {
+    const auto in_group = [&](Index v) { return problem_.group(v) == group; };
+    return std::find_if(basis_.begin(), basis_.end(), in_group) - basis_.begin();
+  }
+
+  /// False when rounding has spoilt the basis.
+  bool advance(const Extremes& worst) {
+    const int group = problem_.group(worst.riser);
+    if (anchor(group) == factor_.size()) return solve_column(worst.riser), join(worst.riser);
+    const double level = problem_.gradient()[basis_[anchor(group)]];
+    const bool rises = level - worst.low > worst.high - level;
+    const Index entering = rises ? worst.riser : worst.faller;
+    if (std::find(basis_.begin(), basis_.end(), entering) != basis_.end()) return false;
+    while (true) {
+      solve_column(entering);
+      if (anchor(group) == factor_.size()) return join(entering);
+      find_direction(group, rises ? 1 : -1);
+      const Index blocked = line_search(entering, rises ? 1 : -1);
+      if (blocked == no_descent) return false;
+      if (blocked == at_minimum) return join(entering);
+      if (blocked == factor_.size()) return true;
+      factor_.remove(blocked);
+      basis_.erase(basis_.begin() + blocked);
+    }
+  }
+
+  void solve_column(Index v) {
+    const double* row = block_.row(v);
+    std::fill_n(&column_[factor_.size()], std::min(max_lanes, factor_.stride() - factor_.size()),
+                0.0);
+    for (Index k = 0; k < factor_.size(); ++k) {
+      column_[k] = row[basis_[k]] + (problem_.group(basis_[k]) == problem_.group(v) ? shift_ : 0);
+    }
+    factor_.solve_lower(column_.data());
+  }
+
+  bool join(Index v) {
+    const double pivot =
+        block_.row(v)[v] + shift_ - dot(column_.data(), column_.data(), factor_.size());
+    if (!(pivot > 2e-15 * shift_)) return false;
+    factor_.append(column_.data(), std::sqrt(pivot), problem_.group(v));
+    basis_.push_back(v);
+    return true;
+  }
+
+  /// Solves H d + A m = -sign * h, A'd = -sign * a, where A marks the basis's groups and h and a
+  /// are the entering variable's columns of H and A'. With u = U'\A and z = U'\h, d = -sign * U\(z
+  /// + u m).
+  void find_direction(int group, double sign) {
+    const Index size = factor_.size();
+    const double* own = factor_.border(group);
+    const double* other = factor_.border(1 - group);
+    double own_norm = dot(own, own, size);
+    double own_rest = 1 - dot(own, column_.data(), size);
+    std::copy_n(column_.begin(), round_up(size, max_lanes), direction_.begin());
+    if (anchor(1 - group) < size) {
+      const double other_norm = dot(other, other, size);
+      const double other_rest = -dot(other, column_.data(), size);
+      const double cross = dot(own, other, size);
+      own_norm -= cross * cross / other_norm;
+      own_rest -= cross * other_rest / other_norm;
+      add_scaled((other_rest - cross * own_rest / own_norm) / other_norm, other, direction_.data(),
+                 size);
+    }
+    add_scaled(own_rest / own_norm, own, direction_.data(), size);
+    factor_.solve_upper(direction_.data());
+
+    // Each group's anchor takes exactly what the equality leaves.
+    std::array<double, 2> sums{};
+    const std::array<Index, 2> anchors{anchor(0), anchor(1)};
+    sums[group] = sign;
+    for (Index k = 0; k < size; ++k) {
+      direction_[k] *= -sign;
+      if (k != anchors[0] && k != anchors[1]) sums[problem_.group(basis_[k])] += direction_[k];
+    }
+    for (int g = 0; g < 2; ++g) {
+      if (anchors[g] < size) direction_[anchors[g]] = -sums[g];
+    }
+  }
+
+  static constexpr Index at_minimum = -1;
+  static constexpr Index no_descent = -2;
+
+  /// Takes the step. Returns the position in the basis of the variable that reached a bound, the
+  /// entering one counting as last.
+  Index line_search(Index entering, double sign) {
+    const Index size = factor_.size();
+    const auto variable = [&](Index k) { return k < size ? basis_[k] : entering; };
+    direction_[size] = sign;
+    rows_.clear();
+    for (Index k = 0; k <= size; ++k) rows_.push_back(block_.row(variable(k)));
+    std::fill(change_.begin(), change_.end(), 0.0);
+    accumulate<double>(rows_, direction_.data(), 0, problem_.stride(), change_.data());
+
+    double slope = 0;
+    double curvature = 0;
+    double room = barred;
+    Index blocked = size;
+    for (Index k = size; k >= 0; --k) {
+      slope -= direction_[k] * problem_.gradient()[variable(k)];
+      curvature += direction_[k] * change_[variable(k)];
+      if (direction_[k] != 0 && problem_.room(variable(k), direction_[k]) < room) {
+        room = problem_.room(variable(k), direction_[k]);
+        blocked = k;
+      }
+    }
+    if (!(slope > 0)) return no_descent;
+    const double length = step_length(slope, curvature, room);
+    for (Index k = 0; k <= size; ++k) {
+      if (direction_[k] != 0) problem_.move(variable(k), direction_[k], length);
+    }
+    add_scaled(length, change_.data(), problem_.gradient(), problem_.stride());
+    return length < room ? at_minimum : blocked;
+  }
+
+  Subproblem& problem_;
+  Block& block_;
+  Cholesky factor_;
+  double shift_ = 1e-100;
+  std::vector<Index> basis_;
+  std::vector<double> column_;
+  std::vector<double> direction_;
+  std::vector<double> change_;  ///< Of the gradient, along the direction.
+  std::vector<const double*> rows_;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "hinge/compute/kernel_matrix.hpp"
+
+namespace hinge::detail {
+
+/// The kernel matrix of a working set. Cheap rows are computed when first asked for; dear ones come
+/// from the cache, or are computed together, where the arithmetic is efficient.
+class Block {
+ public:
+  explicit Block(KernelMatrix& matrix) : matrix_(matrix) {}
+
+  /// The points must outlive the block's use, and be in the matrix's focus.
+  void load(Indices points) {
+    const Index size = std::ssize(points);
+    points_ = points;
+    stride_ = round_up(size, row_padding);
+    if (size * stride_ > capacity_) {
+      capacity_ = size * stride_;
+      values_ = Buffer<double>(capacity_);
+    }
+    filled_ = 0;
+    rows_.assign(size, nullptr);
+    columns_.reset();
+    diagonal_.assign(stride_, 0);
+    for (Index v = 0; v < size; ++v) diagonal_[v] = matrix_.gram().diagonal()[points[v]];
+    if (matrix_.cost() > dear_cost) compute_missing();
+  }
+
+  const double* diagonal() const { return diagonal_.data(); }
+
+  const double* row(Index v) { return rows_[v] != nullptr ? rows_[v] : fetch(v); }
+
+ private:
+  double* claim(Index v) { return rows_[v] = &values_[stride_ * filled_++]; }
+
+  const Columns& columns() {
+    if (!columns_)
+      columns_ = matrix_.gram().columns(points_, matrix_.precision(), matrix_.threads());
+    return *columns_;
+  }
+
+  [[gnu::noinline]] const double* fetch(Index v) {
+    double* out = claim(v);
+    if (matrix_.holds(points_[v])) {
+      matrix_.copy_row(points_[v], points_, out);
+      std::fill(out + points_.size(), out + stride_, 0.0);
+    } else {
+      columns().fill(points_.subspan(v, 1), out);
+    }
+    return out;
+  }
+
+  void compute_missing() {
+    std::vector<Index> missing;
+    for (Index v = 0; v < std::ssize(points_); ++v) {
+      if (matrix_.holds(points_[v])) continue;
+      claim(v);
+      missing.push_back(points_[v]);
+    }
+    if (missing.empty()) return;
+    const Columns& packed = columns();
+    parallel_chunks(
+        std::ssize(missing), 4 * tile_rows, matrix_.threads(), [&](Index first, Index count) {
+          packed.fill(Indices(missing).subspan(first, count), &values_[first * stride_]);
+        });
+  }
+
+  KernelMatrix& matrix_;
+  Indices points_;
+  Index stride_ = 0;
+  Index capacity_ = 0;
+  Index filled_ = 0;
+  Buffer<double> values_;
+  std::vector<double*> rows_;
+  std::vector<double> diagonal_;
+  std::unique_ptr<Columns> columns_;
+};
+
+}  // namespace hinge::detail

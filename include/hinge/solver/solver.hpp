@@ -1,0 +1,193 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "hinge/solver/accuracy.hpp"
+#include "hinge/solver/coordinate_descent.hpp"
+#include "hinge/solver/descent.hpp"
+
+namespace hinge::detail {
+
+/// What the tolerance is relative to.
+struct Unit {
+  double size = 1;
+  /// Set where the size emerges with the solution, as the margin of a nu-SVM does. It may return
+  /// zero or less while that is unknown, and may throw to give up.
+  std::function<double(const Solution&)> measure = nullptr;
+};
+
+/// Solves problems on one set of points, and answers for the precision: it works in single
+/// precision where that looks safe, checks the result, and goes on in double if it was not. A
+/// problem that starts from a multiple of the last solution gets its gradient for nothing.
+class Solver {
+ public:
+  Solver(KernelMatrix& matrix, Monitor& monitor) : matrix_(matrix), monitor_(monitor) {}
+
+  const Gram& gram() const { return matrix_.gram(); }
+
+  /// Where the last call ended, even if it threw.
+  const Solution& solution() const { return now_; }
+
+  /// Starts from a feasible point near `start`. The report's figures are not divided by the unit.
+  const Solution& solve(const Problem& problem, std::vector<double> start, const Unit& unit = {}) {
+    const double tolerance = monitor_.options().tolerance;
+    Budget budget(monitor_, 200000 + 5000 * std::ssize(start));
+    make_feasible(problem, start);
+    if (linear_ != nullptr && std::ssize(start) > 2048) {
+      CoordinateDescent(*linear_, problem, start)
+          .run(unit.measure ? 0 : tolerance * unit.size, budget);
+    }
+    begin(problem, std::move(start), precision_for(problem, tolerance * unit.size));
+
+    double aim = unbounded;
+    for (int setbacks = 0;;) {
+      summarise(problem, now_);
+      now_.report.status = budget.status();
+      now_.report.iterations = budget.used();
+      const double gap = now_.report.violation;
+      const double size = unit.measure ? unit.measure(now_) : unit.size;
+      const double target = now_.target = tolerance * size;
+      if (budget.exhausted()) give_up(problem, "in a reasonable number of steps");
+      if (budget.status() != Status::Converged) return now_;
+      if (gap <= target && is_accurate(problem, target)) return now_;
+      if ((gap <= target || gap > aim || gap == 0) && ++setbacks > 12)
+        give_up(problem, "in double precision");
+
+      // A measured size that the violation still rivals may be far off, so aim only a little lower.
+      aim = std::max(0.9 * target, unit.measure && size < 4 * gap ? gap / 8 : 0);
+      const bool outgrown =
+          now_.precision == Precision::Single && precision_for(problem, aim) == Precision::Double;
+      if (gap <= target || outgrown) {
+        recompute(problem, Precision::Double);
+        aim = unbounded;
+        continue;
+      }
+      if (size > 0) budget.set_unit(size);
+      improve(problem, aim, budget);
+    }
+  }
+
+ private:
+  Precision precision_for(const Problem& problem, double target) const {
+    double bound = 0;
+    for (const Variable& variable : problem.variables)
+      bound = std::max({bound, variable.upper, -variable.lower});
+    const double error = gram().single_precision_error();
+    const bool worthwhile = double(problem.variables.size()) * gram().cost(Precision::Single) > 200;
+    return worthwhile && error < 1 && 10 * error * bound < target ? Precision::Single
+                                                                  : Precision::Double;
+  }
+
+  void begin(const Problem& problem, std::vector<double> start, Precision precision) {
+    const std::vector<Variable> last = std::exchange(variables_, problem.variables);
+    const auto same_point = [](const Variable& a, const Variable& b) { return a.point == b.point; };
+    const bool related =
+        linear_ == nullptr && (precision == Precision::Single || now_.precision == precision) &&
+        std::equal(last.begin(), last.end(), variables_.begin(), variables_.end(), same_point);
+    const std::vector<double> before = std::exchange(now_.values, std::move(start));
+    if (!related || before.empty()) return recompute(problem, precision);
+
+    const auto smaller = [](double a, double b) { return std::abs(a) < std::abs(b); };
+    const Index top = std::max_element(before.begin(), before.end(), smaller) - before.begin();
+    const double ratio = before[top] != 0 ? now_.values[top] / before[top] : 0;
+    std::vector<double> rest(before.size());
+    for (Index v = 0; v < std::ssize(rest); ++v) {
+      const double difference = now_.values[v] - ratio * before[v];
+      rest[v] = std::abs(difference) > 1e-15 * std::abs(now_.values[v]) ? difference : 0;
+      now_.gradient[v] = variables_[v].linear + ratio * (now_.gradient[v] - last[v].linear);
+    }
+    noise_ *= std::abs(ratio);
+    add_product(problem, rest);
+    fresh_ = false;
+  }
+
+  /// The gradient from the values alone.
+  void recompute(const Problem& problem, Precision precision) {
+    matrix_.set_precision(now_.precision = precision);
+    noise_ = 0;
+    now_.w.assign(linear_ != nullptr ? linear_->dimensions() : 0, 0);
+    restart_gradient(problem);
+    add_product(problem, now_.values);
+    fresh_ = true;
+  }
+
+  void restart_gradient(const Problem& problem) {
+    now_.gradient.resize(problem.variables.size());
+    for (Index v = 0; v < std::ssize(now_.gradient); ++v)
+      now_.gradient[v] = problem.variables[v].linear;
+  }
+
+  /// Adds K times a change of the values to the gradient. A linear kernel's gradient comes afresh
+  /// from w, which holds steps too small to show in large values.
+  void add_product(const Problem& problem, const std::vector<double>& change) {
+    const PointWeights sum = weights_of(problem, change);
+    if (sum.points.empty()) return;
+    std::vector<Index> points(change.size());
+    for (Index v = 0; v < std::ssize(points); ++v) points[v] = problem.variables[v].point;
+    if (linear_ != nullptr) {
+      linear_->add_to(now_.w.data(), sum);
+      restart_gradient(problem);
+      linear_->project(points, now_.w.data(), now_.gradient.data(), matrix_.threads());
+      return;
+    }
+    noise_ = std::max(noise_, double_noise(gram(), sum));
+    matrix_.focus(distinct_points(points));
+    add_product_at(matrix_, points, sum, now_.gradient.data());
+  }
+
+  void improve(const Problem& problem, double aim, Budget& budget) {
+    const std::vector<Variable>& variables = problem.variables;
+    Subproblem all(std::ssize(variables), problem.groups);
+    for (Index v = 0; v < all.size(); ++v)
+      all.set(v, variables[v], now_.values[v], now_.gradient[v]);
+    Descent(matrix_, budget, monitor_.options().shrinking).run(all, aim);
+
+    std::vector<double> steps(all.size());
+    for (Index v = 0; v < all.size(); ++v) {
+      const auto& [point, linear, lower, upper, group] = variables[v];
+      double& value = now_.values[v];
+      // What is left of a value that all but reached a bound is rounding, not a free variable.
+      const double rounding = 1e-14 * std::max(std::abs(value), std::abs(all.step(v)));
+      value = all.result(v, value, lower, upper);
+      if (value - lower < rounding) value = lower;
+      if (upper - value < rounding) value = upper;
+      steps[v] = all.step(v);
+    }
+    if (linear_ != nullptr) return add_product(problem, steps);
+    now_.gradient.assign(all.gradient(), all.gradient() + all.size());
+    noise_ = std::max(noise_, double_noise(gram(), weights_of(problem, now_.values)));
+    fresh_ = false;
+  }
+
+  /// The promise allows the gradient an error of half the target. Probes may miss the worst point,
+  /// and steps pile up rounding, so each test leaves room to spare.
+  bool is_accurate(const Problem& problem, double target) const {
+    if (linear_ != nullptr) return true;
+    if (now_.precision == Precision::Single) {
+      return single_error_bound(gram(), now_.values) <= target / 4 ||
+             probed_error(gram(), problem, now_, matrix_.threads()) <= target / 5;
+    }
+    if (fresh_ && noise_ > target / 4) give_up(problem, "in double precision");
+    return fresh_ || noise_ <= target / 1000;
+  }
+
+  [[noreturn]] void give_up(const Problem& problem, const char* how) const {
+    throw NoSolution(join({"the solver cannot reach tolerance ", monitor_.options().tolerance, " ",
+                           how, "; kernel values reach ", largest_kernel_value(gram(), problem),
+                           ". Scale x, lower C, or raise the tolerance"}));
+  }
+
+  KernelMatrix& matrix_;
+  Monitor& monitor_;
+  const LinearGram* linear_ = matrix_.gram().as_linear();
+  std::vector<Variable> variables_;  ///< Of the last problem.
+  Solution now_;
+  double noise_ = 0;    ///< The most rounding error that the gradient has been exposed to.
+  bool fresh_ = false;  ///< Whether the gradient was just computed from the values.
+};
+
+}  // namespace hinge::detail
