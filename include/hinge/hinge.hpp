@@ -1,0 +1,10 @@
+#pragma once
+
+#include "hinge/io/libsvm_data.hpp"
+#include "hinge/learners/hard_margin.hpp"
+#include "hinge/learners/novelty.hpp"
+#include "hinge/learners/nu_svm.hpp"
+#include "hinge/learners/regression.hpp"
+#include "hinge/learners/soft_margin.hpp"
+#include "hinge/learners/train.hpp"
+#include "hinge/solver/dual_qp.hpp"

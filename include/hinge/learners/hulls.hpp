@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "hinge/learners/formulation.hpp"
+
+namespace hinge::detail {
+
+/// The nearest points of two classes' convex hulls, which both the hard margin and the nu-SVM seek:
+/// minimise a'Qa / 2, with each class's a summing to `share`. Bounds on a reduce the hulls. The
+/// classes' multipliers are where the two margins lie; dividing by half their distance puts them
+/// at 1.
+class Hulls {
+ public:
+  Hulls(const Task& task, Solver& solver, double share, bool reduced)
+      : solver_(solver), problem_{{}, 2, {share, -share}} {
+    for (Index k = 0; k < task.size(); ++k) {
+      problem_.variables.push_back(signed_variable(task.rows[k], task.y[k], 0,
+                                                   reduced ? task.weights[k] : 2 * share,
+                                                   task.y[k] > 0 ? 0 : 1));
+    }
+    radius_ = std::sqrt(largest_kernel_value(solver.gram(), problem_));
+  }
+
+  /// The narrowest half-width that can be told from none. Through kernel values, a half-width shows
+  /// as its square, and that must stand clear of rounding by the tolerance.
+  double resolution() const {
+    return radius_ * (solver_.gram().as_linear() != nullptr ? 1e-9 : 1e-6);
+  }
+
+  /// Half the distance between the hulls' points so far: no band can have a greater half-width.
+  double half_distance() const {
+    return std::sqrt(std::abs(solver_.solution().quadratic)) / problem_.sums[0] / 2;
+  }
+
+  /// False if the hulls touch, as nearly as can be told. The tolerance is `strictness` times as
+  /// tight.
+  bool solve(const Machine* earlier, double strictness) {
+    struct Touching {};
+    const auto measure = [&](const Solution& solution) {
+      const bool settled = solution.report.violation < 1e-3 * std::abs(margin());
+      const bool trusted =
+          solution.precision == Precision::Double && solution.report.status == Status::Converged;
+      if (trusted && (half_distance() <= resolution() || (settled && margin() < 0)))
+        throw Touching();
+      return margin() / strictness;
+    };
+    std::vector<double> start = start_from(earlier, problem_, 1);
+    try {
+      solver_.solve(problem_, std::move(start), {.measure = measure});
+      return true;
+    } catch (const Touching&) {
+      return false;
+    } catch (const NoSolution&) {
+      if (half_distance() > 30 * resolution()) throw;
+      return false;
+    }
+  }
+
+  double margin() const { return (solver_.solution().level[0] - solver_.solution().level[1]) / 2; }
+
+  Machine machine() const {
+    const Solution& solution = solver_.solution();
+    // A run that was stopped early may have no margin yet; the hulls' own distance stands in for
+    // it.
+    const double standby = solution.quadratic > 0 ? solution.quadratic / problem_.sums[0] / 2 : 1;
+    return machine_from(problem_, solver_, 1, (solution.level[0] + solution.level[1]) / 2,
+                        margin() > 0 ? margin() : standby);
+  }
+
+ private:
+  Solver& solver_;
+  Problem problem_;
+  double radius_ = 0;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "hinge/compute/entry_gram.hpp"
+#include "hinge/compute/linear_gram.hpp"
+#include "hinge/learners/tasks.hpp"
+#include "hinge/models/custom_expansion.hpp"
+#include "hinge/models/vector_expansion.hpp"
+
+// A space joins training data and a kernel. It gives the solver a Gram matrix, and turns the
+// machines that come back into an expansion. It may view the caller's data, so it must not outlive
+// it.
+namespace hinge::detail {
+
+/// Checked and scaled training rows.
+struct Features {
+  Features(const Samples& raw, std::span<const double> weights, Scale method, int threads) {
+    require(raw.cols() > 0, {"x is empty: it has no columns"});
+    check_values(raw, threads);
+    layout = layout_of(raw);
+    scaling = fit_scaling(method, raw, weights);
+    x = scaling.apply(raw, threads);
+  }
+
+  Layout layout;
+  Scaling scaling;
+  Samples x;
+};
+
+class VectorSpace {
+ public:
+  using Expansion = VectorExpansion;
+
+  VectorSpace(const BuiltinKernel& kernel, Features features, const Targets& targets,
+              const Options& options)
+      : kernel_(kernel), features_(std::move(features)), threads_(options.threads) {
+    const Samples& x = features_.x;
+    kernel.check();
+    if (kernel.uses_gamma() && !kernel.gamma) kernel_.gamma = default_gamma(x, targets.weights);
+    if (kernel.type == KernelType::Precomputed) {
+      require(options.scaling == Scale::None, {"a precomputed kernel cannot be scaled"});
+      gram_ = std::make_unique<StoredGram>(x, threads_);
+    } else if (kernel.type == KernelType::Linear && weights_are_compact(x, targets, options)) {
+      gram_ = std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, threads_);
+    } else {
+      gram_ = std::make_unique<VectorGram>(kernel_, x, threads_);
+    }
+  }
+
+  const BuiltinKernel& kernel() const { return kernel_; }
+  const Gram& gram() const { return *gram_; }
+
+  /// Gives up the Gram matrix, so that its memory and the model's are not needed at once.
+  std::shared_ptr<const Expansion> expand(std::vector<Machine> machines) && {
+    const bool precomputed = kernel_.type == KernelType::Precomputed;
+    if (precomputed) fold_self_terms(machines);
+    gram_.reset();
+    Samples support =
+        precomputed ? Samples() : features_.x.select(support_rows(machines), threads_);
+    return std::make_shared<const Expansion>(std::move(machines), kernel_, std::move(support),
+                                             features_.layout, std::move(features_.scaling),
+                                             threads_);
+  }
+
+ private:
+  /// A w for each of thousands of pairs of classes, over a wide vocabulary, would dwarf the data.
+  static bool weights_are_compact(const Samples& x, const Targets& targets,
+                                  const Options& options) {
+    const Index classes = targets.classes.count();
+    if (classes <= 8 || options.multiclass == Multiclass::OneVsAll) return true;
+    return classes * classes / 2 * ColumnMap::of(x).size() <= 8 * x.stored_values() + (1 << 20);
+  }
+
+  /// A new sample's K(x, x) is not among its precomputed values, so it must be the same for all.
+  void fold_self_terms(std::vector<Machine>& machines) const {
+    const std::vector<double>& diagonal = gram_->diagonal();
+    for (Machine& machine : machines) {
+      if (machine.self_weight == 0) continue;
+      for (const double self : diagonal) {
+        require(std::abs(self - diagonal[0]) <= 1e-9 * std::abs(self),
+                {"SVDD needs K(x, x), so a precomputed kernel must have a constant diagonal"});
+      }
+      machine.bias += std::exchange(machine.self_weight, 0) * diagonal[0];
+    }
+  }
+
+  BuiltinKernel kernel_;
+  Features features_;
+  int threads_;
+  std::unique_ptr<Gram> gram_;
+};
+
+template <std::copy_constructible Sample, KernelOn<Sample> Kernel>
+class CustomSpace {
+ public:
+  using Expansion = CustomExpansion<Sample, Kernel>;
+
+  CustomSpace(Kernel kernel, std::vector<Sample> samples, const Layout& layout = {},
+              Scaling scaling = {})
+      : kernel_(std::move(kernel)),
+        samples_(std::move(samples)),
+        layout_(layout),
+        scaling_(std::move(scaling)),
+        gram_(std::ssize(samples_),
+              [this](Indices rows, Indices columns, double* out, Index stride) {
+                fill_block(kernel_, samples_, rows, samples_, columns, out, stride);
+              }) {}
+
+  const Gram& gram() const { return gram_; }
+
+  std::shared_ptr<const Expansion> expand(std::vector<Machine> machines) && {
+    return std::make_shared<const Expansion>(std::move(machines), kernel_, samples_, layout_,
+                                             std::move(scaling_));
+  }
+
+ private:
+  Kernel kernel_;
+  std::vector<Sample> samples_;
+  Layout layout_;
+  Scaling scaling_;
+  CallableGram gram_;
+};
+
+}  // namespace hinge::detail
+
+namespace hinge {
+
+/// A built-in kernel with an Eigen matrix of float or double, or a callable of two of x's samples.
+template <class K, class X>
+concept KernelFor = (Builtin<K> && FeatureMatrix<X>) ||
+                    (!Builtin<K> && detail::ObjectRange<X> &&
+                     KernelOn<std::decay_t<K>, detail::ObjectOf<X>>);
+
+namespace detail {
+
+template <ObjectRange X, KernelFor<X> K>
+auto make_space(const K& kernel, const X& x, const Targets& targets, const Options& options) {
+  if constexpr (Builtin<K>) {
+    return VectorSpace(kernel, {as_samples(x), targets.weights, options.scaling, options.threads},
+                       targets, options);
+  } else {
+    using Space = CustomSpace<ObjectOf<X>, std::decay_t<K>>;
+    if constexpr (FeatureMatrix<X>) {
+      const Features features(as_samples(x), targets.weights, options.scaling, options.threads);
+      return Space(kernel, to_vectors<ObjectOf<X>>(features.x, features.x.cols()), features.layout,
+                   features.scaling);
+    } else {
+      require(options.scaling == Scale::None, {"scaling needs x to be an Eigen matrix"});
+      std::vector<ObjectOf<X>> samples = to_objects<ObjectOf<X>>(x);
+      Layout layout;
+      if constexpr (FeatureVector<ObjectOf<X>>)
+        layout = {samples[0].size(), SparseMatrix<ObjectOf<X>>};
+      return Space(kernel, std::move(samples), layout);
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace hinge

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hinge/data/statistics.hpp"
+#include "hinge/data/validation.hpp"
+#include "hinge/learners/options.hpp"
+#include "hinge/models/classifier.hpp"
+
+namespace hinge {
+
+enum class Goal { Classification, Regression, Novelty };
+
+namespace detail {
+
+/// What there is to learn about each row, with the label type erased.
+struct Targets {
+  Goal goal = Goal::Novelty;
+  std::vector<double> weights;  ///< One for each row; a fold holds rows out by setting them to 0.
+  Classes classes = {};
+  std::vector<double> values = {};
+};
+
+/// Checks the sizes and weights of a training call, and returns a weight for each row.
+inline std::vector<double> row_weights(Index rows, Index labels, const Options& options) {
+  require(rows > 0, {"x is empty: it has no rows"});
+  require(labels == rows, {"x has ", rows, " rows but y has ", labels});
+  const std::vector<double>& weights = options.sample_weights.values;
+  if (weights.empty()) return std::vector<double>(rows, 1.0);
+  require(std::ssize(weights) == rows,
+          {"x has ", rows, " rows but sample_weights has ", weights.size()});
+  check_values("sample_weights", weights);
+  for (Index i = 0; i < rows; ++i) {
+    require(weights[i] >= 0, {"sample_weights[", i, "] must be at least 0, not ", weights[i]});
+  }
+  require(*std::max_element(weights.begin(), weights.end()) > 0, {"sample_weights are all 0"});
+  return weights;
+}
+
+/// The data for one machine: rows of positive weight, ascending.
+struct Task {
+  std::vector<Index> rows;
+  std::vector<double> y;  ///< +1 or -1, or a regression target.
+  std::vector<double> weights;
+  double total_weight = 0;
+  double spread = 0;  ///< The standard deviation of regression targets,
+  double unit = 1;    ///< and the unit of C and epsilon.
+
+  Index size() const { return std::ssize(rows); }
+};
+
+/// The machines that a model needs, and the data for each.
+class Tasks {
+ public:
+  /// The targets must outlive it.
+  Tasks(const Targets& targets, const Options& options)
+      : targets_(targets),
+        weighted_(!options.class_weights.empty() || !options.sample_weights.values.empty()),
+        scale_targets_(options.scale_targets.value_or(options.scaling != Scale::None)) {
+    if (targets.goal != Goal::Classification) {
+      require(options.class_weights.empty(), {"class_weights apply to classification only"});
+      check_values("y", targets.values);
+      return;
+    }
+    const int classes = targets.classes.count();
+    if (classes < 2)
+      fail({"y has only one class, ", targets.classes.names.front(), "; classification needs two"});
+    sides_ = sides_of(classes, options.multiclass);
+    members_.resize(classes);
+    totals_.resize(classes);
+    for (Index i = 0; i < std::ssize(targets.weights); ++i) {
+      if (targets.weights[i] == 0) continue;
+      members_[targets.classes.of_row[i]].push_back(i);
+      totals_[targets.classes.of_row[i]] += targets.weights[i];
+    }
+    weigh_classes(options.class_weights);
+  }
+
+  Index size() const { return std::ssize(sides_); }
+  const Sides& sides(Index t) const { return sides_[t]; }
+  bool weighted() const { return weighted_; }
+
+  /// Whether each task has all the rows.
+  bool share_rows() const { return size() == 1 || sides_[0].negative < 0; }
+
+  Index rows_in(Index t) const {
+    if (share_rows()) return std::ssize(targets_.weights);
+    return std::ssize(members_[sides_[t].positive]) + std::ssize(members_[sides_[t].negative]);
+  }
+
+  /// The total weights of a classification task's positive and negative sides.
+  std::pair<double, double> side_weights(Index t) const {
+    const auto [positive, negative] = sides_[t];
+    double rest = 0;
+    for (int k = 0; negative < 0 && k < std::ssize(totals_); ++k)
+      rest += k != positive ? totals_[k] : 0;
+    return {totals_[positive], negative < 0 ? rest : totals_[negative]};
+  }
+
+  /// A classification task, for messages.
+  std::string name(Index t) const {
+    const auto [positive, negative] = sides_[t];
+    const std::vector<std::string>& names = targets_.classes.names;
+    return negative < 0 ? join({"class ", names[positive], " and the rest"})
+                        : join({"classes ", names[negative], " and ", names[positive]});
+  }
+
+  Task operator[](Index t) const {
+    Task task;
+    if (share_rows()) {
+      task.rows = all_indices(rows_in(t));
+      std::erase_if(task.rows, [&](Index i) { return targets_.weights[i] == 0; });
+    } else {
+      const std::vector<Index>& positive = members_[sides_[t].positive];
+      const std::vector<Index>& negative = members_[sides_[t].negative];
+      task.rows.resize(rows_in(t));
+      std::merge(positive.begin(), positive.end(), negative.begin(), negative.end(),
+                 task.rows.begin());
+    }
+    task.weights = gather(targets_.weights, task.rows);
+    task.y.assign(task.size(), 1);
+    Moments moments;
+    for (Index k = 0; k < task.size(); ++k) {
+      if (targets_.goal == Goal::Classification) {
+        const int label = targets_.classes.of_row[task.rows[k]];
+        task.y[k] = label == sides_[t].positive ? 1 : -1;
+        task.weights[k] *= class_weights_[label];
+      } else if (targets_.goal == Goal::Regression) {
+        moments.add(task.y[k] = targets_.values[task.rows[k]], task.weights[k]);
+      }
+      task.total_weight += task.weights[k];
+    }
+    if (targets_.goal == Goal::Regression) task.spread = moments.deviation();
+    if (scale_targets_ && task.spread > 0) task.unit = task.spread;
+    return task;
+  }
+
+ private:
+  void weigh_classes(const ClassWeights& weights) {
+    const std::vector<std::string>& names = targets_.classes.names;
+    class_weights_.assign(names.size(), 1);
+    for (const auto& [label, weight] : weights.given) {
+      const auto at = std::find(names.begin(), names.end(), label);
+      require(at != names.end(), {"class_weights names ", label, ", which is not a class of y"});
+      require_positive("the weight of class " + label, weight);
+      class_weights_[at - names.begin()] = weight;
+    }
+    const auto present =
+        std::count_if(totals_.begin(), totals_.end(), [](double total) { return total > 0; });
+    const double share =
+        std::accumulate(totals_.begin(), totals_.end(), 0.0) / static_cast<double>(present);
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      if (weights.balance && totals_[k] > 0) class_weights_[k] *= share / totals_[k];
+      totals_[k] *= class_weights_[k];
+    }
+  }
+
+  const Targets& targets_;
+  bool weighted_;
+  bool scale_targets_;
+  std::vector<Sides> sides_{{-1, -1}};
+  std::vector<std::vector<Index>> members_;
+  std::vector<double> totals_;
+  std::vector<double> class_weights_;
+};
+
+}  // namespace detail
+}  // namespace hinge

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hinge/learners/fit.hpp"
+#include "hinge/learners/spaces.hpp"
+
+namespace hinge {
+namespace detail {
+
+/// Targets, and the labels that their classes stand for.
+template <LabelRange Y>
+struct Labelled {
+  using Label = typename LabelsOf<Y>::value_type;
+
+  Labelled(const Y& y, Index rows, const Options& options)
+      : targets{Goal::Classification,
+                row_weights(rows, static_cast<Index>(std::size(y)), options)} {
+    const std::vector<Label> all = to_vector<Label>(y);
+    labels = distinct_labels(all, targets.weights);
+    targets.classes = assign_classes(all, labels);
+  }
+
+  Targets targets;
+  std::vector<Label> labels;
+};
+
+template <LabelRange Y>
+Targets regression_targets(const Y& y, Index rows, const Options& options) {
+  static_assert(std::is_arithmetic_v<typename LabelsOf<Y>::value_type>,
+                "regression needs y to hold numbers");
+  return {.goal = Goal::Regression,
+          .weights = row_weights(rows, static_cast<Index>(std::size(y)), options),
+          .values = to_vector<double>(y)};
+}
+
+inline Recipe completed(Recipe recipe, const Options& options) {
+  recipe.multiclass = options.multiclass;
+  recipe.scaling = options.scaling;
+  recipe.tolerance = options.tolerance;
+  return recipe;
+}
+
+template <Formulation F, ObjectRange X, KernelFor<X> K>
+auto train_expansion(const F& formulation, const K& kernel, const X& x, const Targets& targets,
+                     const Options& options) {
+  Monitor monitor(options.solver());
+  const Tasks tasks(targets, options);
+  formulation.check(tasks);
+  monitor.expect(tasks.size());
+  auto space = make_space(kernel, x, targets, options);
+  std::vector<Machine> machines =
+      fit_machines(fit_of(formulation), space.gram(), tasks, monitor,
+                   earlier_machines(options.warm_start, tasks, targets.classes));
+  return std::move(space).expand(std::move(machines));
+}
+
+template <class K, class X>
+requires KernelFor<K, X>
+using ExpansionFor = typename decltype(make_space(std::declval<K>(), std::declval<X>(), Targets(),
+                                                  Options()))::Expansion;
+
+/// Says in plain words what is wrong with the arguments' types, in place of a page of candidates.
+template <class K, class X>
+constexpr bool explain_kernel() {
+  static_assert(ObjectRange<X>,
+                "x must be an Eigen matrix of float or double, or a range of samples");
+  static_assert(!ObjectRange<X> || !Builtin<K> || FeatureMatrix<X>,
+                "a built-in kernel needs x to be an Eigen matrix of float or double");
+  static_assert(
+      !ObjectRange<X> || Builtin<K> || KernelFor<K, X>,
+      "the kernel must be a built-in one, or callable as kernel(sample, sample) giving a number");
+  return KernelFor<K, X>;
+}
+
+}  // namespace detail
+
+/// Trains a classifier or a regressor, as the formulation has it. x holds one sample a row.
+template <Formulation F, class K, class X, class Y>
+requires(F::goal != Goal::Novelty) auto train(const F& formulation, const K& kernel, const X& x,
+                                              const Y& y, const Options& options = {}) {
+  static_assert(LabelRange<Y>,
+                "y must be an Eigen vector, or a range of integers, floating-point numbers, enums "
+                "or strings");
+  if constexpr (detail::explain_kernel<K, X>() && LabelRange<Y>) {
+    using Expansion = detail::ExpansionFor<K, X>;
+    const Index rows = detail::count_samples(x);
+    const Recipe recipe = detail::completed(formulation.recipe(), options);
+    if constexpr (F::goal == Goal::Classification) {
+      detail::Labelled<Y> labelled(y, rows, options);
+      auto expansion = detail::train_expansion(formulation, kernel, x, labelled.targets, options);
+      return Classifier<detail::LabelsOf<Y>, Expansion>(std::move(expansion), recipe,
+                                                        std::move(labelled.labels));
+    } else {
+      const detail::Targets targets = detail::regression_targets(y, rows, options);
+      return Regressor<Expansion>(detail::train_expansion(formulation, kernel, x, targets, options),
+                                  recipe);
+    }
+  }
+}
+
+/// Trains a novelty detector, which needs no labels.
+template <Formulation F, class K, class X>
+requires(F::goal == Goal::Novelty) auto train(const F& formulation, const K& kernel, const X& x,
+                                              const Options& options = {}) {
+  if constexpr (detail::explain_kernel<K, X>()) {
+    const Index rows = detail::count_samples(x);
+    const detail::Targets targets{Goal::Novelty, detail::row_weights(rows, rows, options)};
+    return NoveltyDetector<detail::ExpansionFor<K, X>>(
+        detail::train_expansion(formulation, kernel, x, targets, options),
+        detail::completed(formulation.recipe(), options));
+  }
+}
+
+}  // namespace hinge

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include "hinge/compute/panels.hpp"
+#include "hinge/data/layout.hpp"
+#include "hinge/data/objects.hpp"
+#include "hinge/kernels/custom.hpp"
+#include "hinge/models/expansion.hpp"
+
+namespace hinge::detail {
+
+/// Machines of a user's kernel. The layout and scaling apply where samples come as a matrix's rows.
+template <std::copy_constructible Sample, KernelOn<Sample> Kernel>
+class CustomExpansion : public Expansion {
+ public:
+  template <class X>
+  static constexpr bool is_sample =
+      FeatureVector<Sample> ? FeatureVector<X> : std::convertible_to<const X&, Sample>;
+  template <class X>
+  static constexpr bool is_batch = ObjectRange<X> && !is_sample<X>;
+
+  CustomExpansion(std::vector<Machine> machines, Kernel kernel, const std::vector<Sample>& training,
+                  const Layout& layout, Scaling scaling)
+      : Expansion(std::move(machines)),
+        kernel_(std::move(kernel)),
+        layout_(layout),
+        scaling_(std::move(scaling)),
+        mixture_(mixture_of(this->machines(), support_rows())) {
+    for (const Index row : support_rows()) support_.push_back(training[row]);
+  }
+
+  const Kernel& kernel() const { return kernel_; }
+  const std::vector<Sample>& support() const { return support_; }
+  const Layout& layout() const { return layout_; }
+  const Scaling& scaling() const { return scaling_; }
+
+  static Index count(const ObjectRange auto& x) { return count_samples(x); }
+
+  template <ObjectRange X>
+  void evaluate(const X& x, int threads, const Sink& sink) const {
+    if constexpr (FeatureMatrix<X>) {
+      evaluate_rows(as_samples(x), threads, sink);
+    } else {
+      evaluate_objects(to_objects<Sample>(x), support_, threads, sink);
+    }
+  }
+
+  template <class X>
+  requires is_sample<X>
+  void evaluate_one(const X& x, const Sink& sink) const {
+    if constexpr (FeatureVector<Sample>) {
+      with_one_sample(x, [&](const Samples& sample) { evaluate_rows(sample, 1, sink); });
+    } else {
+      evaluate_objects({Sample(x)}, support_, 1, sink);
+    }
+  }
+
+ private:
+  /// Eigen wants the operands of a kernel to be of one size, so the narrower side is widened.
+  void evaluate_rows(const Samples& raw, int threads, const Sink& sink) const {
+    check_values(raw, threads);
+    const Samples x = scaling_.apply(aligned(raw, layout_), threads);
+    const Index width = std::max(x.cols(), layout_.columns);
+    if (width == layout_.columns) {
+      evaluate_objects(to_vectors<Sample>(x, width), support_, threads, sink);
+      return;
+    }
+    std::vector<Sample> widened;
+    for (const Sample& vector : support_) {
+      with_one_sample(vector, [&](const Samples& row) {
+        widened.push_back(to_vectors<Sample>(row, width)[0]);
+      });
+    }
+    evaluate_objects(to_vectors<Sample>(x, width), widened, threads, sink);
+  }
+
+  void evaluate_objects(const std::vector<Sample>& x, const std::vector<Sample>& support,
+                        int threads, const Sink& sink) const {
+    const std::vector<Index> all = all_indices(std::max(std::ssize(x), std::ssize(support)));
+    parallel_chunks(std::ssize(x), 2 * max_lanes, threads, [&](Index first, Index count) {
+      Sums sums(count, mixture_.outputs());
+      Buffer<double> block(count * std::min(max_packed, std::ssize(support)));
+      parallel_chunks(std::ssize(support), max_packed, 1, [&](Index start, Index size) {
+        fill_block(kernel_, x, Indices(all).subspan(first, count), support,
+                   Indices(all).subspan(start, size), block.data(), size);
+        mixture_.add(block.data(), size, count, start, size, sums);
+      });
+      const auto self = [&](Index r) {
+        return static_cast<double>(kernel_(x[first + r], x[first + r]));
+      };
+      deliver(sums, first, count, self, sink);
+    });
+  }
+
+  Kernel kernel_;
+  std::vector<Sample> support_;
+  Layout layout_;
+  Scaling scaling_;
+  Mixture mixture_;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "hinge/compute/evaluators.hpp"
+#include "hinge/data/eigen.hpp"
+#include "hinge/data/layout.hpp"
+#include "hinge/models/expansion.hpp"
+
+namespace hinge::detail {
+
+/// Machines of a built-in kernel, with the scaling that leads to them.
+class VectorExpansion : public Expansion {
+ public:
+  template <class X>
+  static constexpr bool is_sample = FeatureVector<X>;
+  template <class X>
+  static constexpr bool is_batch = FeatureMatrix<X> && !FeatureVector<X>;
+
+  /// `support` owns the scaled rows support_rows(machines); a precomputed kernel has none.
+  VectorExpansion(std::vector<Machine> machines, const BuiltinKernel& kernel, Samples support,
+                  const Layout& layout, Scaling scaling, int threads = 0)
+      : Expansion(std::move(machines)),
+        kernel_(kernel),
+        support_(std::move(support)),
+        layout_(layout),
+        scaling_(std::move(scaling)),
+        evaluator_(make_evaluator(threads)) {}
+
+  const BuiltinKernel& kernel() const { return kernel_; }
+  const Samples& support() const { return support_; }
+  const Layout& layout() const { return layout_; }
+  const Scaling& scaling() const { return scaling_; }
+
+  /// A linear machine's w, as one row.
+  Samples weights(const Machine& machine) const {
+    require(kernel_.type == KernelType::Linear, {"only a linear model has weights"});
+    SparseRows w;
+    if (machine.weights.empty()) {
+      const ColumnMap map = ColumnMap::of(support_);
+      std::vector<double> sums(map.size());
+      for_each_support(machine, support_rows(), [&](Index j, double coefficient) {
+        support_.row(j).for_each(
+            [&](Index column, double value) { sums[map.slot(column)] += coefficient * value; });
+      });
+      for (Index slot = 0; slot < map.size(); ++slot) w.add(map.columns()[slot], sums[slot]);
+    } else {
+      w.columns = machine.weight_columns;
+      w.values = machine.weights;
+    }
+    w.end_row();
+    return {std::move(w), std::max(layout_.columns, support_.cols())};
+  }
+
+  static Index count(const FeatureMatrix auto& x) { return x.rows(); }
+
+  void evaluate(const FeatureMatrix auto& x, int threads, const Sink& sink) const {
+    evaluate(as_samples(x), threads, sink);
+  }
+
+  void evaluate_one(const FeatureVector auto& x, const Sink& sink) const {
+    with_one_sample(x, [&](const Samples& sample) { evaluate(sample, 1, sink); });
+  }
+
+  void evaluate(const Samples& raw, int threads, const Sink& sink) const {
+    const bool precomputed = kernel_.type == KernelType::Precomputed;
+    if (precomputed && raw.cols() != layout_.columns) {
+      fail({"x has ", raw.cols(), " columns but needs a kernel value for each of the ",
+            layout_.columns, " training rows"});
+    }
+    const Samples x = precomputed ? raw : aligned(raw, layout_);
+    parallel_chunks(x.rows(), max_streamed, threads,
+                    [&](Index first, Index count) { evaluate_batch(x, first, count, sink); });
+  }
+
+ private:
+  void evaluate_batch(const Samples& x, Index first, Index count, const Sink& sink) const {
+    Scratch<Row, 1> rows(count);
+    Index room = 0;
+    for (Index r = 0; r < count; ++r) {
+      rows[r] = x.row(first + r);
+      check_values(rows[r], first + r);
+      room += scaling_.is_identity() ? 0 : scaling_.room_for(rows[r]);
+    }
+    Scratch<double> values(room);
+    Scratch<int> columns(room);
+    for (Index r = 0, at = 0; r < count && !scaling_.is_identity(); at += rows[r++].size) {
+      rows[r] = scaling_.apply(rows[r], values.data() + at, columns.data() + at);
+    }
+    Sums sums(count, std::ssize(machines()));
+    evaluator_->add({rows.data(), rows.data() + count}, sums);
+    deliver(
+        sums, first, count, [&](Index r) { return kernel_.self(rows[r].squared_norm()); }, sink);
+  }
+
+  std::unique_ptr<const Evaluator> make_evaluator(int threads) const {
+    const auto has_weights = [](const Machine& machine) { return !machine.weights.empty(); };
+    if (std::any_of(machines().begin(), machines().end(), has_weights)) return weights_evaluator();
+    Mixture mixture = mixture_of(machines(), support_rows());
+    if (kernel_.type == KernelType::Precomputed || support_rows().empty()) {
+      return std::make_unique<LinearEvaluator>(
+          ColumnMap({support_rows().begin(), support_rows().end()}), std::move(mixture));
+    }
+    // Only RBF's error is bounded whatever the new sample is.
+    Encoding encoding(kernel_, support_, threads);
+    const auto is_single = [](const Machine& machine) { return machine.single_precision; };
+    if (kernel_.type == KernelType::Rbf && double(support_.rows()) * encoding.cost() > 100 &&
+        encoding.single_precision_error() < 1e-4 &&
+        std::all_of(machines().begin(), machines().end(), is_single)) {
+      return std::make_unique<KernelEvaluator<float>>(std::move(encoding), support_,
+                                                      std::move(mixture), threads);
+    }
+    return std::make_unique<KernelEvaluator<double>>(std::move(encoding), support_,
+                                                     std::move(mixture), threads);
+  }
+
+  std::unique_ptr<const Evaluator> weights_evaluator() const {
+    SparseRows all;
+    for (const Machine& machine : machines()) {
+      all.columns.insert(all.columns.end(), machine.weight_columns.begin(),
+                         machine.weight_columns.end());
+      all.values.insert(all.values.end(), machine.weights.begin(), machine.weights.end());
+      all.end_row();
+    }
+    const Samples w(std::move(all), std::max(layout_.columns, support_.cols()));
+    ColumnMap map = ColumnMap::of(w);
+    Mixture mixture(map.size(), w.rows(), [&](const auto& visit) {
+      for (Index m = 0; m < w.rows(); ++m) {
+        w.row(m).for_each([&](Index column, double weight) { visit(map.slot(column), m, weight); });
+      }
+    });
+    return std::make_unique<LinearEvaluator>(std::move(map), std::move(mixture));
+  }
+
+  BuiltinKernel kernel_;
+  Samples support_;
+  Layout layout_;
+  Scaling scaling_;
+  std::unique_ptr<const Evaluator> evaluator_;
+};
+
+}  // namespace hinge::detail
