@@ -90,6 +90,14 @@ class LinearGram final : public Gram {
     }
   }
 
+  /// The reverse: sets a column's entry of w, and returns the column's origin.
+  double set_weight(std::vector<double>& w, int column, double weight) const {
+    const int slot = map_.slot(column);
+    if (slot == ColumnMap::absent) return 0;
+    w[renumbered_ ? slot : column] = weight;
+    return origin_[slot];
+  }
+
  private:
   /// Zero but for columns whose range, over a spread of rows, is small beside their distance from
   /// 0.
