@@ -35,6 +35,9 @@ struct Machine {
   bool single_precision = false;  ///< Whether single precision keeps g within the tolerance.
   Report report;
 
+  std::optional<Index> passes;           ///< Perceptron: its updates are report.iterations.
+  std::optional<double> training_error;  ///< Perceptron: the share of its rows that are mistakes.
+
   bool operator==(const Machine&) const = default;
 };
 

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "hinge/data/folds.hpp"
+#include "hinge/learners/platt.hpp"
+#include "hinge/learners/soft_margin.hpp"
+#include "hinge/learners/train.hpp"
+#include "hinge/models/calibrated.hpp"
+
+namespace hinge {
+
+/// The stratified folds whose held-out decision values the sigmoids are fitted to.
+struct Calibration {
+  int folds = 5;
+  std::uint64_t seed = 0;
+};
+
+namespace detail {
+
+/// The task with one fold's weights at 0. A side that would be left empty keeps its rows.
+inline Task without_fold(Task task, const std::vector<int>& fold_of, int fold) {
+  std::array<bool, 2> survives{};
+  for (Index k = 0; k < task.size(); ++k) survives[task.y[k] > 0 ? 1 : 0] |= fold_of[k] != fold;
+  for (Index k = 0; k < task.size(); ++k) {
+    if (fold_of[k] != fold || !survives[task.y[k] > 0 ? 1 : 0]) continue;
+    task.total_weight -= std::exchange(task.weights[k], 0);
+  }
+  return task;
+}
+
+/// Each row's decision value from a machine trained without its fold. Every classifier is the C-SVM
+/// at its machine's `c`, and that, unlike nu, is feasible on any fold. Held-out rows stay in the
+/// problem with a bound of 0, so the solver keeps its cache and its gradient, which is K b - y.
+/// A fold that stops short says so in the whole machine's status.
+inline std::vector<double> held_out_values(const Task& task, const std::vector<int>& fold_of,
+                                           Machine& whole, bool warm, Solver& solver) {
+  std::vector<double> values(task.size());
+  std::vector<int> folds = fold_of;
+  std::sort(folds.begin(), folds.end());
+  folds.erase(std::unique(folds.begin(), folds.end()), folds.end());
+  for (const int fold : folds) {
+    const Machine part =
+        SoftMargin{whole.c}.fit(without_fold(task, fold_of, fold), solver, warm ? &whole : nullptr);
+    if (part.report.status != Status::Converged) whole.report.status = part.report.status;
+    const Solution& solution = solver.solution();
+    for (Index k = 0; k < task.size(); ++k) {
+      if (fold_of[k] == fold) values[k] = solution.gradient[k] + task.y[k] - solution.level[0];
+    }
+  }
+  return values;
+}
+
+struct CalibratedMachines {
+  std::vector<Machine> machines;
+  std::vector<PlattSigmoid> sigmoids;
+};
+
+/// Folds start from the whole machine only if they will reach the one optimum, which then holds no
+/// trace of the held-out rows: not under a limit on iterations, nor if the problem is not `convex`.
+inline CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool convex,
+                                         const Targets& targets, const Tasks& tasks,
+                                         const std::vector<int>& fold_of, const Options& options,
+                                         Monitor& monitor) {
+  const auto earlier = earlier_machines(options.warm_start, tasks, targets.classes);
+  CalibratedMachines fitted{std::vector<Machine>(tasks.size()),
+                            std::vector<PlattSigmoid>(tasks.size())};
+  for_each_task(gram, tasks, monitor, [&](Index t, Solver& solver) {
+    const Task task = tasks[t];
+    Machine& whole = fitted.machines[t] = fit_task(fit, tasks, t, task, solver, earlier[t]);
+    if (monitor.status() == Status::Converged) {
+      const std::vector<double> values = held_out_values(task, gather(fold_of, task.rows), whole,
+                                                         convex && !options.max_iterations, solver);
+      // Without the class weights, so that the probabilities are those of the data.
+      fitted.sigmoids[t] = PlattFit(values, task.y, gather(targets.weights, task.rows)).sigmoid();
+    } else {
+      whole.report.status = monitor.status();
+    }
+    monitor.finish_problem();
+  });
+  return fitted;
+}
+
+}  // namespace detail
+
+/// Trains a classifier as `train` does, and fits each machine's sigmoid by Platt's method.
+template <Formulation F, class K, class X, LabelRange Y>
+requires(F::goal ==
+         Goal::Classification) auto train_calibrated(const F& formulation, const K& kernel,
+                                                     const X& x, const Y& y,
+                                                     const Options& options = {},
+                                                     const Calibration& calibration = {}) {
+  if constexpr (detail::explain_kernel<K, X>()) {
+    using Labels = detail::LabelsOf<Y>;
+    using Expansion = detail::ExpansionFor<K, X>;
+    detail::Monitor monitor(options.solver());
+    detail::Labelled<Y> labelled(y, detail::count_samples(x), options);
+    const detail::Targets& targets = labelled.targets;
+    const detail::Tasks tasks(targets, options);
+    formulation.check(tasks);
+    monitor.expect(tasks.size());
+    const std::vector<int> fold_of = detail::assign_folds(targets.weights, targets.classes.of_row,
+                                                          calibration.folds, calibration.seed);
+    auto space = detail::make_space(kernel, x, targets, options);
+    bool convex = true;
+    if constexpr (Builtin<K>) convex = space.kernel().type != KernelType::Sigmoid;
+    auto [machines, sigmoids] =
+        detail::fit_calibrated(detail::fit_of(formulation), space.gram(), convex, targets, tasks,
+                               fold_of, options, monitor);
+    return CalibratedClassifier<Labels, Expansion>(
+        {std::move(space).expand(std::move(machines)),
+         detail::completed(formulation.recipe(), options), std::move(labelled.labels)},
+        std::move(sigmoids));
+  }
+}
+
+}  // namespace hinge
