@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hinge/io/scanner.hpp"
+
+namespace svm {
+
+using hinge::Index;
+using hinge::detail::excerpt;
+using hinge::detail::fail;
+using hinge::detail::Message;
+using hinge::detail::require;
+
+/// A command line in LIBSVM's style, which no option library parses: `-w-1 5` has a label in the
+/// flag, and `-y -1 1` has two values.
+class Arguments {
+ public:
+  Arguments(const char* program, std::vector<std::string> words)
+      : program_(program), words_(std::move(words)) {}
+
+  bool asks_for_help() const {
+    return std::count(words_.begin(), words_.end(), "--help") > 0 ||
+           (words_.size() == 1 && words_[0] == "-h");
+  }
+
+  /// The next flag, or nothing at the end. File names on the way are set aside.
+  std::optional<std::string> next_flag() {
+    while (next_ < words_.size()) {
+      const std::string& word = words_[next_++];
+      if (word.size() > 1 && word[0] == '-') return flags_.emplace_back(word);
+      files_.push_back(word);
+    }
+    return std::nullopt;
+  }
+
+  bool has(std::string_view flag) const {
+    return std::count(flags_.begin(), flags_.end(), flag) > 0;
+  }
+
+  const std::string& text() {
+    require(next_ < words_.size(), {flags_.back(), " needs a value"});
+    return words_[next_++];
+  }
+
+  double number() {
+    const std::string& word = text();
+    const std::optional<double> value = hinge::detail::read_number(word);
+    require(value.has_value(), {flags_.back(), " needs a number, not ", excerpt(word)});
+    return *value;
+  }
+
+  int integer(int least, int most) {
+    const double value = number();
+    require(value >= least && value <= most && value == static_cast<int>(value),
+            {flags_.back(), " needs a whole number from ", least, " to ", most, ", not ", value});
+    return static_cast<int>(value);
+  }
+
+  [[noreturn]] void refuse_flag() const {
+    fail({"unknown option ", excerpt(flags_.back()), "; --help lists the options"});
+  }
+
+  /// The file names, once all flags are read. `wanted` describes them.
+  const std::vector<std::string>& files(Index least, Index most, std::string_view wanted) const {
+    require(std::ssize(files_) >= least && std::ssize(files_) <= most,
+            {"expected ", wanted, ", but found ", files_.size(), " file names; see --help"});
+    return files_;
+  }
+
+  void warn(Message text) const {
+    std::fprintf(stderr, "%s: warning: %s\n", program_, hinge::detail::join(text).c_str());
+  }
+
+ private:
+  const char* program_;
+  std::vector<std::string> words_;
+  std::size_t next_ = 0;
+  std::vector<std::string> flags_;
+  std::vector<std::string> files_;
+};
+
+/// Refuses, before any work is done, an output that would destroy an input or has no folder.
+inline void check_output(const std::filesystem::path& output, const std::filesystem::path& input) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  require(!fs::is_regular_file(output, absent) || !fs::equivalent(output, input, absent),
+          {"writing ", output.string(), " would destroy the input ", input.string()});
+  require(!output.has_parent_path() || fs::is_directory(output.parent_path(), absent),
+          {"cannot write ", output.string(), ": there is no such folder"});
+}
+
+}  // namespace svm

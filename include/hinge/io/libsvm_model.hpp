@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hinge/io/numbers.hpp"
+#include "hinge/models/classifier.hpp"
+
+namespace hinge {
+
+/// LIBSVM's formulations, numbered as by its -s flag.
+enum class LibsvmType { CSvc, NuSvc, OneClass, EpsilonSvr, NuSvr };
+
+/// What a LIBSVM model file holds: an ordinary model, and what only that format has.
+struct LibsvmModel {
+  Model<> model;
+
+  /// The label of each of the model's classes.
+  std::vector<int> labels = {};
+  /// The classes in the file's order, in which LIBSVM breaks ties. Empty: the model's order.
+  std::vector<int> order = {};
+
+  /// For each machine, P(its positive class) = 1 / (1 + exp(a g + b)). In regression, `prob_a`
+  /// alone holds the scale of the errors' Laplace distribution.
+  std::vector<double> prob_a = {};
+  std::vector<double> prob_b = {};
+  /// One-class: the ten decision values at which the probability of being normal steps up.
+  std::vector<double> density_marks = {};
+
+  /// Precomputed kernels: the serial number of each training row. Empty: 1, 2, ...
+  std::vector<Index> serials = {};
+
+  LibsvmType type() const {
+    switch (model.recipe().method) {
+      case Method::NuSvm:
+        return LibsvmType::NuSvc;
+      case Method::OneClass:
+      case Method::Svdd:
+        return LibsvmType::OneClass;
+      case Method::EpsilonSvr:
+        return LibsvmType::EpsilonSvr;
+      case Method::NuSvr:
+        return LibsvmType::NuSvr;
+      default:
+        return LibsvmType::CSvc;
+    }
+  }
+
+  bool classifies() const { return type() <= LibsvmType::NuSvc; }
+  bool regresses() const { return type() >= LibsvmType::EpsilonSvr; }
+
+  Classifier<Eigen::VectorXi> classifier() const {
+    detail::require(classifies(), {"the model is not a classifier"});
+    return {model.expansion(), model.recipe(), labels};
+  }
+
+  Regressor<> regressor() const {
+    detail::require(regresses(), {"the model is not a regressor"});
+    return {model.expansion(), model.recipe()};
+  }
+
+  NoveltyDetector<> novelty_detector() const {
+    detail::require(type() == LibsvmType::OneClass, {"the model is not a novelty detector"});
+    return {model.expansion(), model.recipe()};
+  }
+};
+
+/// A regressor or a novelty detector, ready to be written.
+inline LibsvmModel to_libsvm(const Model<>& model) { return {model}; }
+
+/// A classifier, ready to be written. Its labels must be whole numbers, or text that spells them.
+template <LabelRange Labels>
+LibsvmModel to_libsvm(const Classifier<Labels>& classifier) {
+  LibsvmModel file{classifier};
+  for (const auto& label : classifier.classes()) {
+    const std::string text = label_text<typename Labels::value_type>(label);
+    const std::optional<Index> number = detail::read_integer(text);
+    detail::require(
+        number && std::in_range<int>(*number),
+        {"LIBSVM's class labels are whole numbers of 32 bits, which ", text, " is not"});
+    file.labels.push_back(static_cast<int>(*number));
+  }
+  return file;
+}
+
+namespace detail {
+
+/// In the order of LibsvmType and of KernelType.
+inline constexpr std::array<std::string_view, 5> libsvm_type_names{"c_svc", "nu_svc", "one_class",
+                                                                   "epsilon_svr", "nu_svr"};
+inline constexpr std::array<std::string_view, 5> libsvm_kernel_names{"linear", "polynomial", "rbf",
+                                                                     "sigmoid", "precomputed"};
+
+/// One of a file's decision functions: `sign` times a one-against-one machine's.
+struct LibsvmPair {
+  int first;  ///< Positions in the file's order. The function is positive for the first.
+  int second;
+  Index machine;
+  double sign;
+};
+
+/// The pairs (0, 1), (0, 2), ..., (1, 2), ... of a file that lists the classes in this order.
+inline std::vector<LibsvmPair> libsvm_pairs(const std::vector<int>& order) {
+  const int classes = static_cast<int>(order.size());
+  std::vector<LibsvmPair> pairs;
+  for (int first = 0; first < classes; ++first) {
+    for (int second = first + 1; second < classes; ++second) {
+      const Index low = std::min(order[first], order[second]);
+      const Index high = std::max(order[first], order[second]);
+      pairs.push_back({first, second, low * (2 * classes - low - 1) / 2 + high - low - 1,
+                       order[first] == high ? 1.0 : -1.0});
+    }
+  }
+  return pairs;
+}
+
+/// A support vector's line has a coefficient for each class but its own.
+inline int libsvm_slot(int own, int other) { return other < own ? other : other - 1; }
+
+}  // namespace detail
+}  // namespace hinge
