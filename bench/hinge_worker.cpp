@@ -1,0 +1,178 @@
+// hinge's side of the benchmark: one job, through the public interface.
+#include <array>
+#include <cmath>
+#include <exception>
+#include <hinge/hinge.hpp>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "harness.hpp"
+
+namespace {
+
+using bench::Harness;
+using bench::Json;
+using bench::Part;
+using Dense = Eigen::Map<const Eigen::Matrix<double, -1, -1, Eigen::RowMajor>>;
+using Sparse = Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>>;
+
+template <class Matrix>
+Matrix view(const Part& part) {
+  if constexpr (std::same_as<Matrix, Dense>) {
+    return {part.values.data(), part.rows(), part.width};
+  } else {
+    return {part.rows(),        part.width,          std::ssize(part.values),
+            part.starts.data(), part.columns.data(), part.values.data()};
+  }
+}
+
+hinge::BuiltinKernel kernel_of(const Json& job) {
+  const std::string name = job.at("kernel");
+  const double gamma = job.at("gamma");
+  if (name == "linear") return hinge::Linear{};
+  if (name == "poly") return hinge::Polynomial{job.at("degree"), gamma, job.at("coef0")};
+  if (name == "sigmoid") return hinge::Sigmoid{gamma, job.at("coef0")};
+  if (name == "precomputed") return hinge::Precomputed{};
+  return hinge::Rbf{gamma};
+}
+
+hinge::Options options_of(const Json& job) {
+  return {.tolerance = job.at("tolerance"),
+          .cache_mb = job.at("cache_mb").get<double>(),
+          .threads = job.at("threads"),
+          .multiclass =
+              job.at("one_vs_all") ? hinge::Multiclass::OneVsAll : hinge::Multiclass::OneVsOne};
+}
+
+/// What checks.py needs to recompute the objective and the violation.
+Json machines_of(const auto& model) {
+  Json machines = Json::array();
+  for (const hinge::Machine& machine : model.machines()) {
+    Json entry = {
+        {"rows", machine.rows}, {"coefficients", machine.coefficients}, {"bias", machine.bias}};
+    if constexpr (requires { model.classes(); }) {
+      entry["positive"] = model.classes()[machine.positive];
+      if (machine.negative >= 0) entry["negative"] = model.classes()[machine.negative];
+    }
+    machines.push_back(std::move(entry));
+  }
+  return machines;
+}
+
+void record_predictions(Harness& harness, const auto& predictions) {
+  harness.result["predictions"] = std::vector<double>(predictions.begin(), predictions.end());
+}
+
+template <class Matrix>
+void time_training(Harness& harness, const auto& train) {
+  const auto model = harness.measure(train);
+  if (!harness.job.at("check")) return;
+  const Part test("test");
+  harness.result["machines"] = machines_of(model);
+  record_predictions(harness, model.predict(view<Matrix>(test)));
+}
+
+template <class Matrix>
+void time_use(Harness& harness, const auto& model) {
+  const std::string work = harness.job.at("work");
+  const int threads = harness.job.at("threads");
+  const Part test("test");
+  const auto x = view<Matrix>(test);
+  harness.result["support_vectors"] = model.support_rows().size();
+  if (work == "predict") {
+    record_predictions(harness, harness.measure([&] { return model.predict(x, threads); }));
+  } else if (work == "predict_one") {
+    std::vector<double> labels(test.rows());
+    harness.measure([&] {
+      for (int i = 0; i < test.rows(); ++i) labels[i] = model.predict(x.row(i));
+      return true;
+    });
+    record_predictions(harness, labels);
+  }
+}
+
+template <class Matrix>
+void run(Harness& harness, const Part& part) {
+  const Json& job = harness.job;
+  const std::string method = job.at("method");
+  const double c = job.at("c");
+  const double nu = job.at("nu");
+  const hinge::BuiltinKernel kernel = kernel_of(job);
+  const hinge::Options options = options_of(job);
+  const auto x = view<Matrix>(part);
+  const auto train = [&](const auto& formulation) {
+    return hinge::train(formulation, kernel, x, part.y, options);
+  };
+  const auto time = [&](const auto& work) { time_training<Matrix>(harness, work); };
+
+  if (job.at("work") != "train") return time_use<Matrix>(harness, train(hinge::SoftMargin{c}));
+  if constexpr (std::same_as<Matrix, Dense>) {
+    if (job.at("kernel") == "laplacian") {
+      const auto laplacian = [gamma = *kernel.gamma](const auto& a, const auto& b) {
+        return std::exp(-gamma * (a - b).template lpNorm<1>());
+      };
+      return time(
+          [&] { return hinge::train(hinge::SoftMargin{c}, laplacian, x, part.y, options); });
+    }
+  }
+  if (method == "soft") time([&] { return train(hinge::SoftMargin{c}); });
+  if (method == "hard") time([&] { return train(hinge::HardMargin{}); });
+  if (method == "nu") time([&] { return train(hinge::NuSvm{nu}); });
+  if (method == "svr") time([&] { return train(hinge::EpsilonSvr{c, job.at("epsilon")}); });
+  if (method == "nu_svr") time([&] { return train(hinge::NuSvr{c, nu}); });
+  if (method == "one_class") {
+    time([&] { return hinge::train(hinge::OneClass{nu}, kernel, x, options); });
+  }
+}
+
+/// Runs independent multiply-adds on registers, at the widest vectors, and returns their flops.
+double multiply_adds(float factor) {
+  return hinge::detail::vectorised([&]<int Bytes>() HINGE_INLINE_LAMBDA {
+    using Pack = hinge::detail::Pack<float, Bytes>;
+    constexpr int chains = 12;
+    constexpr int steps = 5'000'000;
+    const Pack scale = Pack::all(factor);
+    std::array<Pack, chains> sums{};
+    for (int k = 0; k < chains; ++k) sums[k] = Pack::ramp(static_cast<float>(k), factor);
+    for (int step = 0; step < steps; ++step) {
+      HINGE_UNROLL
+      for (int k = 0; k < chains; ++k) sums[k].v = sums[k].v * scale.v + scale.v;
+    }
+    for (int k = 1; k < chains; ++k) sums[0].v += sums[k].v;
+    return std::isfinite(sums[0][0]) ? 2.0 * chains * steps * Pack::lanes : 0;
+  });
+}
+
+void time_peak(Harness& harness) {
+  const int threads = harness.job.at("threads");
+  std::vector<double> flops(threads);
+  harness.measure([&] {
+    hinge::detail::parallel_for(threads, threads, [&](hinge::Index k) {
+      flops[k] = multiply_adds(0.5F / static_cast<float>(threads));
+    });
+    return true;
+  });
+  harness.result["flops"] = threads * flops[0];
+}
+
+}  // namespace
+
+int main() try {
+  Harness harness;
+  const std::string work = harness.job.at("work");
+  if (work == "peak") {
+    time_peak(harness);
+  } else if (work == "read") {
+    const int threads = harness.job.at("threads");
+    harness.measure([&] { return hinge::read_libsvm("train.svm", threads).y.size(); });
+  } else if (const Part part("train"); part.starts.empty()) {
+    run<Dense>(harness, part);
+  } else {
+    run<Sparse>(harness, part);
+  }
+  harness.finish();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

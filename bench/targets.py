@@ -1,0 +1,79 @@
+"""A target takes a row's result and all results, and gives (what it asks and found, whether met)."""
+
+from contenders import fastest, time_of
+
+
+def speedup(result):
+    """Over the fastest peer; a lower bound if even that one was cut off."""
+    best = fastest(result["peers"])
+    if best is None or "error" in result["peers"][best] or "seconds" not in result["hinge"]:
+        return None
+    return time_of(result["peers"][best]) / result["hinge"]["seconds"]
+
+
+def faster(factor):
+    return lambda result, _: (f"{factor:g}×", (speedup(result) or 0) >= factor)
+
+
+def precise(result, _):
+    """The promise that goes with every row: a violation of at most twice the tolerance."""
+    return "precision", result["hinge"].get("violation", 0) <= 2 * result["facts"]["tolerance"]
+
+
+def optimum(objective):
+    def target(result, _):
+        return f"objective {objective}", abs(result["hinge"]["objective"] / objective - 1) < 1e-5
+
+    return target
+
+
+def linear_from(smaller):
+    def target(result, results):
+        if smaller not in results or "seconds" not in results[smaller]["hinge"]:
+            return f"linear time (needs {smaller})", False
+        large, small = (r["hinge"]["seconds"] / r["facts"]["rows"] for r in (result, results[smaller]))
+        return f"time per row within 1.25× that of {smaller} ({large / small:.2f}×)", large <= 1.25 * small
+
+    return target
+
+
+def share_of_peak(share):
+    def target(result, _):
+        hinge, facts, peak = result["hinge"], result["facts"], result["machine"]["peak_flops"]
+        flops = 2 * facts["test_rows"] * hinge["support_vectors"] * facts["features"]
+        reached = flops / hinge["seconds"] / peak
+        return f"{share:.0%} of {peak / 1e9:.0f} GFLOP/s ({reached:.0%})", reached >= share
+
+    return target
+
+
+def no_allocation(result, _):
+    def each(contender):
+        return f"{contender.get('allocations', 0) / result['facts']['test_rows']:.3g}"
+
+    text = f"no allocation ({each(result['hinge'])} a call"
+    text += "".join(f"; {name} {each(peer)}" for name, peer in result["peers"].items() if "seconds" in peer)
+    return text + ")", result["hinge"]["allocations"] == 0
+
+
+def reads_at(rate):
+    def target(result, _):
+        reached = result["facts"]["file_bytes"] / result["hinge"]["seconds"] / 1e6
+        return f"{rate} MB/s ({reached:.0f})", reached >= rate
+
+    return target
+
+
+def scales(result, _):
+    """By Amdahl's law, 16 cores give 8× if the serial fraction is at most 1/15."""
+    threads, gain = result["facts"]["threads"], speedup(result)
+    if threads == 1 or gain is None:
+        return "a serial fraction (needs a time on one thread and on several)", False
+    serial = max(0, (threads / gain - 1) / (threads - 1))
+    return f"serial fraction up to 6.7% ({serial:.1%})", serial <= 1 / 15
+
+
+def fits_memory(result, _):
+    facts = result["facts"]
+    allowed = 2.5 * facts["data_bytes"] + facts["cache_mb"] * 2**20
+    return f"{allowed / 2**20:.0f} MB", result["hinge"]["bytes"] <= allowed

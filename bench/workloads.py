@@ -1,0 +1,129 @@
+"""Every row of the benchmark. Settings that a row leaves out are those of contenders.DEFAULTS."""
+
+# fmt: off
+from dataclasses import dataclass
+
+from contenders import (GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER, ONE_THREAD, ONEDAL,
+                        PANDAS, SKLEARN, programs)
+from datasets import clusters, documents, fashion, public, test_input, waves
+from targets import (faster, fits_memory, linear_from, no_allocation, optimum, reads_at, scales,
+                     share_of_peak)
+
+
+class Row:
+    """`peers` come in the order in which they are tried: the likely fastest first."""
+
+    def __init__(self, name, title, data, peers, *targets, hinge=HINGE, **settings):
+        self.name, self.title, self.data, self.peers = name, title, data, peers
+        self.targets, self.hinge, self.settings = targets, hinge, settings
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    rows: list[Row]
+    mean_target: float | None = None  # for the geometric mean of the speed-ups
+
+
+def program(name, title, data, *commands):
+    """The same command lines for hinge's programs and for LIBSVM's."""
+    return Row(name, title, data, [programs("LIBSVM", "libsvm", *commands)], faster(1),
+               hinge=programs("hinge", "hinge", *commands), work="program")
+
+
+a9a, w8a, letter, shuttle = map(public, ("a9a", "w8a", "letter", "shuttle"))
+reuters, sector, abalone = map(public, ("reuters", "sector", "abalone"))
+svmguide1, cpusmall = public("svmguide1").scaled(), public("cpusmall").scaled()
+letter2 = letter.against_rest(range(1, 14))
+fashion2 = fashion.against_rest([0, 2, 3, 5, 8])
+overlap = clusters(10_000, spread=0.9)
+
+ALL = [*ONEDAL, LIBSVM, SKLEARN]
+SMALL = [LIBSVM, *ONEDAL, SKLEARN]
+FASHION = {"c": 10, "gamma": 0.0102}
+LETTER = {"c": 16, "gamma": 4}
+SVM_TRAIN = "svm-train -q -c 16 -g 4 -m {cache_mb} train.svm model"
+
+SECTIONS = [
+    Section("kernel", "Kernel training", mean_target=6, rows=[
+        Row("svmguide1", "svmguide1 scaled, C 2, γ 2", svmguide1, SMALL, faster(2), c=2, gamma=2),
+        Row("letter", "letter, C 16, γ 4", letter, SMALL, faster(2), **LETTER),
+        Row("letter-binary", "letter, classes 1–13 against the rest", letter2, ALL, faster(2), **LETTER),
+        Row("shuttle", "shuttle, C 1024, γ 8", shuttle, SMALL, faster(2), c=1024, gamma=8),
+        Row("a9a", "a9a, C 1, γ 0.05", a9a, ALL, faster(2), gamma=0.05),
+        Row("a9a-nu", "a9a, ν 0.4, γ 0.05", a9a, ALL, faster(2), method="nu", nu=0.4, gamma=0.05),
+        Row("w8a", "w8a, C 8, γ 0.05", w8a, ALL, faster(2), c=8, gamma=0.05),
+        Row("reuters", "reuters, C 4, γ 1", reuters, ALL, faster(2), c=4),
+        Row("sector", "sector, C 16, γ 0.25", sector, SMALL, faster(2), c=16, gamma=0.25),
+        Row("abalone", "abalone, ε-SVR, C 32, γ 1, ε 0.1", abalone, ALL, faster(2), method="svr", c=32),
+        Row("fashion-10k", "Fashion-MNIST, 10,000 rows, C 10, γ 0.0102", fashion.first(10_000), ALL, faster(2), **FASHION),
+        Row("fashion-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), ALL, faster(2), **FASHION),
+        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, ALL, faster(2), **FASHION),
+    ]),
+    Section("linear", "Linear kernel", [
+        Row("linear-a9a", "a9a, C 1", a9a, ALL, faster(15), kernel="linear"),
+        Row("linear-250k", "250,000 rows of 100 non-zeros, C 1", documents(250_000), [LIBLINEAR], faster(0.5), kernel="linear"),
+        Row("linear-1m", "a million such rows", documents(1_000_000), [LIBLINEAR], faster(0.5), linear_from("linear-250k"), kernel="linear"),
+        Row("linear-unscaled", "unscaled-overlap.svm, C 100", test_input("hard/unscaled-overlap.svm"), [LIBSVM], optimum(-2918.8147), kernel="linear", c=100),
+    ]),
+    Section("predict", "Batch prediction", [
+        Row("predict-letter", "letter, 26 classes", letter.first(8000), ALL, faster(3), work="predict", **LETTER),
+        Row("predict-fashion", "Fashion-MNIST, ten classes", fashion.first(5000), ONEDAL, faster(3), work="predict", **FASHION),
+        Row("predict-a9a", "a9a, sparse", a9a.first(10_000), ALL, faster(3), work="predict", gamma=0.05),
+        Row("predict-reuters", "reuters, sparse text", reuters, ALL, faster(3), work="predict", c=4),
+        Row("predict-svmguide1", "svmguide1, binary, 4 features", svmguide1, ALL, faster(2), work="predict", c=2, gamma=2),
+        Row("predict-clusters", "generated, binary, 20 features", overlap, ALL, faster(2), work="predict", gamma=0.05),
+        Row("predict-peak", "Fashion-MNIST, binary", fashion2.first(20_000), ONEDAL[:1], share_of_peak(0.8), work="predict", **FASHION),
+    ]),
+    Section("one", "One sample at a time, over the test part", [
+        Row("one-svmguide1", "svmguide1", svmguide1, [LIBSVM], faster(3), no_allocation, work="predict_one", c=2, gamma=2),
+        Row("one-letter", "letter, 26 classes", letter.first(4000), [LIBSVM], faster(3), no_allocation, work="predict_one", **LETTER),
+        Row("one-a9a", "a9a, sparse", a9a.first(3000), [LIBSVM], faster(3), no_allocation, work="predict_one", gamma=0.05),
+        Row("one-clusters", "generated, 20 features", overlap.first(2000), [LIBSVM], faster(3), no_allocation, work="predict_one", gamma=0.05),
+    ]),
+    Section("tiny", "100 rows, in a loop", [
+        Row("tiny-dense", "generated, 4 features", clusters(100, features=4), [LIBSVM], faster(2), c=10),
+        Row("tiny-classes", "generated, 20 features, 3 classes", clusters(100, classes=3, spread=0.9), [LIBSVM], faster(2), gamma=0.05),
+        Row("tiny-sparse", "a9a", a9a.first(100), [LIBSVM], faster(2), gamma=0.05),
+        Row("tiny-svr", "generated, ε-SVR", waves(100), [LIBSVM], faster(2), method="svr", gamma=0.25),
+    ]),
+    Section("read", "Reading a LIBSVM file", [
+        Row("read-fashion", "Fashion-MNIST, 10,000 rows", fashion.first(10_000), [LIBSVM_READER], faster(4), reads_at(300), work="read"),
+        Row("read-sector", "sector", sector, [LIBSVM_READER], faster(4), reads_at(300), work="read"),
+        Row("read-w8a", "w8a", w8a, [LIBSVM_READER], faster(4), reads_at(300), work="read"),
+    ]),
+    Section("threads", "Threads", [
+        Row("threads-a9a", "a9a", a9a, [ONE_THREAD], faster(1.7), scales, gamma=0.05),
+        Row("threads-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), [ONE_THREAD], faster(1.7), scales, **FASHION),
+        Row("threads-classes", "Fashion-MNIST, 20,000 rows, ten classes", fashion.first(20_000), [ONE_THREAD], faster(1.7), scales, **FASHION),
+    ]),
+    Section("memory", "Memory, with a 100 MB cache", [
+        Row("memory-sparse", "w8a", w8a, [], fits_memory, c=8, gamma=0.05, cache_mb=100),
+        Row("memory-binary", "Fashion-MNIST, 10,000 rows, two classes", fashion2.first(10_000), [], fits_memory, cache_mb=100, **FASHION),
+        Row("memory-classes", "Fashion-MNIST, 20,000 rows, ten classes", fashion.first(20_000), [], fits_memory, cache_mb=100, **FASHION),
+    ]),
+    Section("wide", "Everything else", [
+        Row("hard", "hard margin (peers: C 10⁶), Fashion-MNIST, two classes", fashion2.first(4000), ALL, faster(1), method="hard", c=1e6, gamma=0.02),
+        Row("nu", "ν 0.3, generated", overlap, ALL, faster(1), method="nu", nu=0.3, gamma=0.05),
+        Row("one-vs-all", "one-versus-all, Fashion-MNIST", fashion.first(4000), [*ONEDAL, SKLEARN], faster(1), one_vs_all=True, **FASHION),
+        Row("svr", "ε-SVR, cpusmall scaled", cpusmall, ALL, faster(1), method="svr", c=64, epsilon=1),
+        Row("nu-svr", "ν-SVR, generated", waves(5000), ALL, faster(1), method="nu_svr", gamma=0.25),
+        Row("one-class", "one-class, ν 0.1, generated", overlap, [LIBSVM, SKLEARN], faster(1), method="one_class", nu=0.1, gamma=0.05),
+        Row("polynomial", "cubic kernel, generated", overlap, ALL, faster(1), kernel="poly", gamma=0.05, coef0=1),
+        Row("sigmoid", "sigmoid kernel, a9a", a9a.first(10_000), ALL, faster(1), kernel="sigmoid", gamma=0.01),
+        Row("precomputed", "precomputed kernel, generated", overlap.first(4000).gram(0.05), [SKLEARN], faster(1), kernel="precomputed", c=10),
+        Row("lambda", "Laplacian kernel as a lambda, generated", overlap.first(5000), [SKLEARN], faster(1), kernel="laplacian", gamma=0.05),
+        Row("c-1e4", "C 10⁴, generated", clusters(4000, features=6, spread=0.4), SMALL, faster(1), c=1e4, gamma=0.2),
+        Row("c-1e6", "C 10⁶, generated", clusters(1000, features=6, spread=0.4), SMALL, faster(1), c=1e6, gamma=0.2),
+        Row("gamma-small", "γ 10⁻⁵, generated", overlap, ALL, faster(1), c=100, gamma=1e-5),
+        Row("gamma-large", "γ 100, generated", overlap.first(6000), ALL, faster(1), gamma=100),
+        Row("imbalance", "one row in 200 positive, generated", clusters(40_000, spread=0.9, shares=[0.995, 0.005]), ALL, faster(1), c=10, gamma=0.05),
+        Row("small-cache", "a 1 MB cache, Fashion-MNIST, two classes", fashion2.first(6000), ALL, faster(1), cache_mb=1, **FASHION),
+        Row("200k", "200,000 rows, generated", clusters(200_000, spread=0.55), ALL, faster(1), gamma=0.05),
+    ]),
+]
+
+QUICK = ["fashion-10k", "predict-fashion", "predict-clusters", "one-clusters", "tiny-dense",
+         "read-fashion", "memory-binary", "nu", "nu-svr", "polynomial",
+         "svmguide1", "letter-binary", "reuters", "abalone"]
