@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hinge/io/libsvm_data.hpp"
+#include "hinge/io/model_file.hpp"
 #include "hinge/learners/calibration.hpp"
 #include "hinge/learners/hard_margin.hpp"
 #include "hinge/learners/novelty.hpp"

@@ -62,13 +62,24 @@ namespace detail {
 
 /// The training rows that any machine uses, ascending.
 inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
-  std::vector<char> used;
+  Index end = 0;
+  Index terms = 0;
   for (const Machine& machine : machines) {
-    if (machine.rows.empty()) continue;
-    used.resize(std::max<Index>(std::ssize(used), machine.rows.back() + 1));
-    for (const Index row : machine.rows) used[row] = 1;
+    if (!machine.rows.empty()) end = std::max(end, machine.rows.back() + 1);
+    terms += std::ssize(machine.rows);
   }
   std::vector<Index> rows;
+  if (end > 64 * terms) {  // A mark for every row would be out of proportion to the model.
+    for (const Machine& machine : machines)
+      rows.insert(rows.end(), machine.rows.begin(), machine.rows.end());
+    std::sort(rows.begin(), rows.end());
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    return rows;
+  }
+  std::vector<char> used(end);
+  for (const Machine& machine : machines) {
+    for (const Index row : machine.rows) used[row] = 1;
+  }
   for (Index row = 0; row < std::ssize(used); ++row) {
     if (used[row] != 0) rows.push_back(row);
   }
