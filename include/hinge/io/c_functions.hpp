@@ -1,0 +1,262 @@
+#pragma once
+
+#include <string_view>
+
+// The C99 text of an exported model. @ stands for the prefix, and $ for it in capitals.
+namespace hinge::detail::c_text {
+
+inline constexpr std::string_view opening = R"(#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
+
+)";
+
+inline constexpr std::string_view closing = R"(
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+#endif
+)";
+
+inline constexpr std::string_view samples = R"(
+/* A dense sample has no indices. */
+typedef struct { const long *indices; const double *values; long count; } @sample;
+
+static inline long @find(const long *sorted, long first, long end, long key) {
+  while (first < end) {
+    const long middle = first + (end - first) / 2;
+    if (sorted[middle] == key) return middle;
+    if (sorted[middle] < key) first = middle + 1; else end = middle;
+  }
+  return -1;
+}
+
+static inline int @is_valid(const @sample *x) {
+  for (long k = 0; k < x->count; ++k) {
+    if (!(x->values[k] >= -1e120 && x->values[k] <= 1e120)) return 0;
+    if (x->indices && x->indices[k] <= (k > 0 ? x->indices[k - 1] : -1)) return 0;
+  }
+  return 1;
+}
+
+/* The scaled value of the feature in a slot. */
+static inline double @feature(const @sample *x, long slot) {
+  const long column = @columns[slot];
+  const long at = x->indices ? @find(x->indices, 0, x->count, column) : column - $FIRST_INDEX;
+  const double raw = at >= 0 && at < x->count ? x->values[at] : 0;
+  return $SCALED ? (raw - (double)@offsets[slot]) * (double)@factors[slot] : raw;
+}
+
+/* The squared norm of the scaled sample, over the slots from `first` on and all other columns. */
+static inline double @norm_from(const @sample *x, long first) {
+  double sum = 0;
+  for (long slot = first; slot < $SLOTS; ++slot) sum += @feature(x, slot) * @feature(x, slot);
+  for (long k = 0; $KEEPS_OTHERS && k < x->count; ++k) {
+    const long column = x->indices ? x->indices[k] : k + $FIRST_INDEX;
+    if (@find(@columns, 0, $HEAD, column) < 0 && @find(@columns, $HEAD, $SLOTS, column) < 0)
+      sum += x->values[k] * x->values[k];
+  }
+  return sum;
+}
+)";
+
+inline constexpr std::string_view power = R"(
+static inline double @power(double base, int degree) {
+  double result = 1;
+  for (; degree > 0; degree /= 2, base *= base) result *= degree % 2 ? base : 1;
+  return result;
+}
+)";
+
+inline constexpr std::string_view decision = R"(
+static inline int @evaluate(const @sample *x, double *g) {
+  double cached[$CACHED + 1];
+  if (!@is_valid(x)) return -1;
+  for (long k = 0; k < $CACHED; ++k) cached[k] = @feature(x, k);
+  const double tail_norm = $DISTANCE ? @norm_from(x, $HEAD) : 0;
+  const double self = $USES_SELF ? @kernel($DISTANCE ? 0 : @norm_from(x, 0)) : 0;
+  for (long m = 0; m < $MACHINES; ++m)
+    g[m] = (double)@biases[m] + ($USES_SELF ? (double)@self_weights[m] * self : 0);
+
+  for (long i = 0; i < $VECTORS; ++i) {
+    double sum = tail_norm;
+    for (long k = 0; k < $HEAD; ++k) {
+      const double z = k < $CACHED ? cached[k] : @feature(x, k);
+      const double v = (double)@heads[i * $HEAD + k];
+      sum += $DISTANCE ? (z - v) * (z - v) : z * v;
+    }
+    for (long k = @tail_starts[i]; k < @tail_starts[i + 1]; ++k) {
+      const double z = @feature(x, @tail_slots[k]);
+      const double v = (double)@tail_values[k];
+      sum += $DISTANCE ? v * (v - 2 * z) : z * v;
+    }
+    const double value = @kernel(sum);
+    for (long k = @term_starts[i]; k < @term_starts[i + 1]; ++k)
+      g[@term_machines[k]] += (double)@term_coefficients[k] * value;
+  }
+  for (long m = 0; m < $MACHINES; ++m) {
+    if (!(g[m] > -1e308 && g[m] < 1e308)) return -1;
+  }
+  return 0;
+}
+
+/* Fills g[$MACHINES] from x[$FEATURES].
+   Returns 0, or -1 if a value is not finite or is too large. */
+static inline int @decision_values(const double *x, double *g) {
+  const @sample sample = {0, x, $FEATURES};
+  return @evaluate(&sample, g);
+}
+
+/* The same from `count` entries, whose indices ascend and are those of a data file. */
+static inline int @decision_values_sparse(
+    const long *indices, const double *values, long count, double *g) {
+  const @sample sample = {indices, values, count};
+  return @evaluate(&sample, g);
+}
+)";
+
+inline constexpr std::string_view regression = R"(
+/* The quantity; NaN for a sample that is refused. */
+typedef double @prediction;
+static inline double @refused(void) { volatile double zero = 0; return zero / zero; }
+static inline double @predict_from(const double *g) { return g[0]; }
+)";
+
+inline constexpr std::string_view novelty = R"(
+/* 1 for a sample like the training data, -1 for a novel one, and 0 for one that is refused. */
+typedef int @prediction;
+static inline int @refused(void) { return 0; }
+static inline int @predict_from(const double *g) { return g[0] >= 0 ? 1 : -1; }
+)";
+
+inline constexpr std::string_view classes = R"(
+/* A position in @labels; -1 for a sample that is refused. */
+typedef int @prediction;
+static inline int @refused(void) { return -1; }
+
+/* The machine whose value is positive for class j and negative for class i < j. */
+static inline long @pair(long i, long j) { return i * (2 * $CLASSES - i - 1) / 2 + j - i - 1; }
+
+static inline int @largest(const double *scores) {
+  int best = 0;
+  for (int k = 1; k < $CLASSES; ++k) best = scores[k] > scores[best] ? k : best;
+  return best;
+}
+)";
+
+inline constexpr std::string_view largest_score = R"(
+static inline int @predict_from(const double *g) { return @largest(g); }
+)";
+
+inline constexpr std::string_view voting = R"(
+/* The most votes win; a tie goes to the class whose decision values sum highest. */
+static inline int @predict_from(const double *g) {
+  int best = 0, most = -1;
+  double highest = 0;
+  for (int i = 0; i < $CLASSES; ++i) {
+    int votes = 0;
+    double total = 0;
+    for (int j = 0; j < $CLASSES; ++j) {
+      if (j < i) { votes += g[@pair(j, i)] > 0; total += g[@pair(j, i)]; }
+      if (j > i) { votes += g[@pair(i, j)] <= 0; total -= g[@pair(i, j)]; }
+    }
+    if (votes > most || (votes == most && total > highest)) {
+      best = i;
+      most = votes;
+      highest = total;
+    }
+  }
+  return best;
+}
+)";
+
+inline constexpr std::string_view sigmoid = R"(
+/* The probability of a machine's positive side (1) or its negative side (-1). */
+static inline double @sigmoid(const double *g, long m, int side) {
+  const double exponent = side * ((double)@sigmoid_a[m] * g[m] + (double)@sigmoid_b[m]);
+  return 1 / (1 + exp(exponent < 600 ? exponent : 600));
+}
+)";
+
+inline constexpr std::string_view two_probabilities = R"(
+static inline void @probabilities_from(const double *g, double *p) {
+  p[0] = @sigmoid(g, 0, -1);
+  p[1] = @sigmoid(g, 0, 1);
+}
+)";
+
+inline constexpr std::string_view normalised_probabilities = R"(
+static inline void @probabilities_from(const double *g, double *p) {
+  double total = 0;
+  for (int k = 0; k < $CLASSES; ++k) total += p[k] = @sigmoid(g, k, 1);
+  for (int k = 0; k < $CLASSES; ++k) p[k] /= total;
+}
+)";
+
+inline constexpr std::string_view coupled_probabilities = R"(
+/* Pairwise coupling: p sums to 1 and minimises p'Qp. */
+static inline void @probabilities_from(const double *g, double *p) {
+  double q[$CLASSES][$CLASSES] = {{0}}, slope[$CLASSES];
+  for (int i = 0; i < $CLASSES; ++i) {
+    p[i] = 1.0 / $CLASSES;
+    for (int j = i + 1; j < $CLASSES; ++j) {
+      double later = @sigmoid(g, @pair(i, j), 1);
+      later = later < 1e-7 ? 1e-7 : later > 1 - 1e-7 ? 1 - 1e-7 : later;
+      q[i][i] += later * later;
+      q[j][j] += (1 - later) * (1 - later);
+      q[i][j] = q[j][i] = -later * (1 - later);
+    }
+  }
+  for (int sweep = 0; sweep < 100 || sweep < $CLASSES; ++sweep) {
+    double quadratic = 0, total = 1;
+    int level = 1;
+    for (int i = 0; i < $CLASSES; ++i) {
+      slope[i] = 0;
+      for (int j = 0; j < $CLASSES; ++j) slope[i] += q[i][j] * p[j];
+      quadratic += slope[i] * p[i];
+    }
+    for (int i = 0; i < $CLASSES; ++i) level &= fabs(slope[i] - quadratic) * $CLASSES < 1e-6;
+    if (level) return;
+    for (int i = 0; i < $CLASSES; ++i) {
+      const double step = (quadratic / total - slope[i]) / q[i][i];
+      p[i] += step;
+      total += step;
+      quadratic += step * (2 * slope[i] + step * q[i][i]);
+      for (int j = 0; j < $CLASSES; ++j) slope[j] += step * q[i][j];
+    }
+    for (int i = 0; i < $CLASSES; ++i) p[i] = p[i] > 0 ? p[i] / total : 0;
+  }
+}
+)";
+
+inline constexpr std::string_view most_probable = R"(
+/* Fills p[$CLASSES] from x[$FEATURES]. Returns 0, or -1 for a sample that is refused. */
+static inline int @probabilities(const double *x, double *p) {
+  double g[$MACHINES];
+  if (@decision_values(x, g) != 0) return -1;
+  @probabilities_from(g, p);
+  return 0;
+}
+
+static inline int @predict_from(const double *g) {
+  double p[$CLASSES];
+  @probabilities_from(g, p);
+  return @largest(p);
+}
+)";
+
+inline constexpr std::string_view prediction = R"(
+static inline @prediction @predict(const double *x) {
+  double g[$MACHINES];
+  return @decision_values(x, g) == 0 ? @predict_from(g) : @refused();
+}
+
+static inline @prediction @predict_sparse(const long *indices, const double *values, long count) {
+  double g[$MACHINES];
+  return @decision_values_sparse(indices, values, count, g) == 0 ? @predict_from(g) : @refused();
+}
+)";
+
+}  // namespace hinge::detail::c_text
