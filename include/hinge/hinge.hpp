@@ -9,4 +9,6 @@
 #include "hinge/learners/regression.hpp"
 #include "hinge/learners/soft_margin.hpp"
 #include "hinge/learners/train.hpp"
+#include "hinge/selection/cross_validate.hpp"
+#include "hinge/selection/tune.hpp"
 #include "hinge/solver/dual_qp.hpp"

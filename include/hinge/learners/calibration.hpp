@@ -67,22 +67,26 @@ inline CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool 
                                          const std::vector<int>& fold_of, const Options& options,
                                          Monitor& monitor) {
   const auto earlier = earlier_machines(options.warm_start, tasks, targets.classes);
-  CalibratedMachines fitted{std::vector<Machine>(tasks.size()),
-                            std::vector<PlattSigmoid>(tasks.size())};
-  for_each_task(gram, tasks, monitor, [&](Index t, Solver& solver) {
+  const auto train = [&](Index t, Solver& solver) {
     const Task task = tasks[t];
-    Machine& whole = fitted.machines[t] = fit_task(fit, tasks, t, task, solver, earlier[t]);
+    Machine whole = fit_task(fit, tasks, t, task, solver, earlier[t]);
+    PlattSigmoid sigmoid;
     if (monitor.status() == Status::Converged) {
       const std::vector<double> values = held_out_values(task, gather(fold_of, task.rows), whole,
                                                          convex && !options.max_iterations, solver);
       // Without the class weights, so that the probabilities are those of the data.
-      fitted.sigmoids[t] = PlattFit(values, task.y, gather(targets.weights, task.rows)).sigmoid();
+      sigmoid = PlattFit(values, task.y, gather(targets.weights, task.rows)).sigmoid();
     } else {
       whole.report.status = monitor.status();
     }
-    monitor.finish_problem();
-  });
-  return fitted;
+    return Fitted{std::move(whole), {sigmoid.a, sigmoid.b}};
+  };
+  CalibratedMachines all;
+  for (Fitted& fitted : train_tasks(gram, tasks, options.scheduler(), monitor, train)) {
+    all.machines.push_back(std::move(fitted.machine));
+    all.sigmoids.push_back({fitted.sigmoid[0], fitted.sigmoid[1]});
+  }
+  return all;
 }
 
 }  // namespace detail
@@ -97,24 +101,26 @@ requires(F::goal ==
   if constexpr (detail::explain_kernel<K, X>()) {
     using Labels = detail::LabelsOf<Y>;
     using Expansion = detail::ExpansionFor<K, X>;
-    detail::Monitor monitor(options.solver());
-    detail::Labelled<Y> labelled(y, detail::count_samples(x), options);
-    const detail::Targets& targets = labelled.targets;
-    const detail::Tasks tasks(targets, options);
-    formulation.check(tasks);
-    monitor.expect(tasks.size());
-    const std::vector<int> fold_of = detail::assign_folds(targets.weights, targets.classes.of_row,
-                                                          calibration.folds, calibration.seed);
-    auto space = detail::make_space(kernel, x, targets, options);
-    bool convex = true;
-    if constexpr (Builtin<K>) convex = space.kernel().type != KernelType::Sigmoid;
-    auto [machines, sigmoids] =
-        detail::fit_calibrated(detail::fit_of(formulation), space.gram(), convex, targets, tasks,
-                               fold_of, options, monitor);
-    return CalibratedClassifier<Labels, Expansion>(
-        {std::move(space).expand(std::move(machines)),
-         detail::completed(formulation.recipe(), options), std::move(labelled.labels)},
-        std::move(sigmoids));
+    return options.scheduler().together([&] {
+      detail::Monitor monitor(options.solver());
+      detail::Labelled<Y> labelled(y, detail::count_samples(x), options);
+      const detail::Targets& targets = labelled.targets;
+      const detail::Tasks tasks(targets, options);
+      formulation.check(tasks);
+      detail::require_same_data(x, targets, options);
+      const std::vector<int> fold_of = detail::assign_folds(targets.weights, targets.classes.of_row,
+                                                            calibration.folds, calibration.seed);
+      auto space = detail::make_space(kernel, x, targets, options);
+      bool convex = true;
+      if constexpr (Builtin<K>) convex = space.kernel().type != KernelType::Sigmoid;
+      auto [machines, sigmoids] =
+          detail::fit_calibrated(detail::fit_of(formulation), space.gram(), convex, targets, tasks,
+                                 fold_of, options, monitor);
+      return CalibratedClassifier<Labels, Expansion>(
+          {std::move(space).expand(std::move(machines)),
+           detail::completed(formulation.recipe(), options), std::move(labelled.labels)},
+          std::move(sigmoids));
+    });
   }
 }
 

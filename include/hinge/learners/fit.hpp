@@ -20,39 +20,79 @@ Fit fit_of(const F& formulation) {
   };
 }
 
-/// Calls body(t, solver) for each task. Large tasks take turns with all the threads, as do those
-/// that can share cached rows; the others run side by side, largest first, and divide the cache.
-inline void for_each_task(const Gram& gram, const Tasks& tasks, Monitor& monitor,
-                          const std::function<void(Index, Solver&)>& body) {
+/// Roughly, how long a task takes.
+inline double work_of(const Tasks& tasks, Index t) {
+  const auto rows = static_cast<double>(tasks.rows_in(t));
+  return rows * rows;
+}
+
+inline std::vector<Index> largest_first(const Tasks& tasks) {
+  std::vector<std::pair<double, Index>> sizes;
+  for (Index t = 0; t < tasks.size(); ++t) sizes.emplace_back(-work_of(tasks, t), t);
+  std::sort(sizes.begin(), sizes.end());
+  std::vector<Index> order;
+  for (const auto& size : sizes) order.push_back(size.second);
+  return order;
+}
+
+/// Whether one task's cached rows are worth keeping for the next.
+inline bool share_cache(const Gram& gram, const Tasks& tasks) {
+  return tasks.share_rows() && gram.cost(Precision::Single) > dear_cost;
+}
+
+/// Calls body(k, solver) for each task chosen[k], which must fall in size. Large tasks take turns
+/// with all the threads, as do those that share a cache; the others run side by side and divide it.
+inline void for_each_task(const Gram& gram, const Tasks& tasks, Indices chosen, Index cache_bytes,
+                          Monitor& monitor, const std::function<void(Index, Solver&)>& body) {
   const int threads = thread_count(monitor.options().threads);
-  const Index cache_bytes = monitor.options().cache_bytes();
-  std::vector<std::pair<double, Index>> order;  // by falling work
+  const Index count = std::ssize(chosen);
   double work_left = 0;
-  for (Index t = 0; t < tasks.size(); ++t) {
-    const auto rows = static_cast<double>(tasks.rows_in(t));
-    order.emplace_back(-rows * rows, t);
-    work_left += rows * rows;
-  }
-  std::sort(order.begin(), order.end());
+  for (const Index t : chosen) work_left += work_of(tasks, t);
 
   Index next = 0;
   {
     KernelMatrix shared(gram, cache_bytes, threads);
-    const bool rows_are_dear = tasks.share_rows() && gram.cost(Precision::Single) > dear_cost;
-    for (; next < tasks.size(); ++next) {
-      const double work = -order[next].first;
-      if (threads > 1 && !rows_are_dear && work * 2 * threads < work_left) break;
-      if (threads > 1 && work < 1e7 && next + 1 < tasks.size() && !rows_are_dear) break;
+    for (; next < count; ++next) {
+      const double work = work_of(tasks, chosen[next]);
+      const bool small = work * 2 * threads < work_left || (work < 1e7 && next + 1 < count);
+      if (threads > 1 && small && !share_cache(gram, tasks)) break;
       Solver solver(shared, monitor);
-      body(order[next].second, solver);
+      body(next, solver);
       work_left -= work;
     }
   }
-  parallel_for(tasks.size() - next, threads, [&](Index k) {
+  parallel_for(count - next, threads, [&](Index k) {
     KernelMatrix matrix(gram, cache_bytes / threads, 1);
     Solver solver(matrix, monitor);
-    body(order[next + k].second, solver);
+    body(next + k, solver);
   });
+}
+
+/// train(t, solver) for each task, wherever the scheduler has it run. Tasks are dealt into batches
+/// of like work: several for each process, to even out the load, unless they share a cache.
+inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
+                                       const Scheduler& scheduler, Monitor& monitor,
+                                       const std::function<Fitted(Index, Solver&)>& train) {
+  const std::vector<Index> order = largest_first(tasks);
+  const Index each = scheduler.processes() == 1 || share_cache(gram, tasks) ? 1 : 16;
+  const Index batches = std::min(tasks.size(), each * scheduler.processes());
+  const auto run = [&](Index batch) {
+    std::vector<Index> chosen;
+    for (Index k = batch; k < tasks.size(); k += batches) chosen.push_back(order[k]);
+    JobResult result{.fitted = std::vector<Fitted>(chosen.size())};
+    for_each_task(gram, tasks, chosen, monitor.options().cache_bytes(), monitor,
+                  [&](Index k, Solver& solver) {
+                    result.fitted[k] = train(chosen[k], solver);
+                    monitor.finish_problem();
+                  });
+    return result;
+  };
+  monitor.expect(tasks.size());
+  std::vector<JobResult> results = scheduler.run({batches, tasks.size(), 1, run}, monitor);
+  std::vector<Fitted> fitted(tasks.size());
+  for (Index k = 0; k < tasks.size(); ++k)
+    fitted[order[k]] = std::move(results[k % batches].fitted[k / batches]);
+  return fitted;
 }
 
 /// One task's machine. A side can be empty in a fold; the machine then always takes the other.
@@ -102,14 +142,16 @@ inline std::vector<const Machine*> earlier_machines(const WarmStart& warm, const
   return earlier;
 }
 
-inline std::vector<Machine> fit_machines(const Fit& fit, const Gram& gram, const Tasks& tasks,
-                                         Monitor& monitor,
-                                         const std::vector<const Machine*>& earlier) {
-  std::vector<Machine> machines(tasks.size());
-  for_each_task(gram, tasks, monitor, [&](Index t, Solver& solver) {
-    machines[t] = fit_task(fit, tasks, t, tasks[t], solver, earlier.empty() ? nullptr : earlier[t]);
-    monitor.finish_problem();
-  });
+inline std::vector<Machine> fit_machines(const Fit& fit, const Gram& gram, const Targets& targets,
+                                         const Tasks& tasks, const Options& options,
+                                         Monitor& monitor) {
+  const auto earlier = earlier_machines(options.warm_start, tasks, targets.classes);
+  const auto train = [&](Index t, Solver& solver) {
+    return Fitted{fit_task(fit, tasks, t, tasks[t], solver, earlier[t])};
+  };
+  std::vector<Machine> machines;
+  for (Fitted& fitted : train_tasks(gram, tasks, options.scheduler(), monitor, train))
+    machines.push_back(std::move(fitted.machine));
   return machines;
 }
 

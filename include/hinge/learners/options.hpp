@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "hinge/data/labels.hpp"
+#include "hinge/learners/scheduler.hpp"
 #include "hinge/models/expansion.hpp"
 
 namespace hinge {
@@ -84,6 +85,9 @@ struct Options {
   SampleWeights sample_weights = {};
   ClassWeights class_weights = {};
   WarmStart warm_start = {};
+  std::shared_ptr<const detail::Scheduler> cluster = nullptr;  ///< Set by mpi::across.
+
+  const detail::Scheduler& scheduler() const { return cluster ? *cluster : detail::this_process(); }
 
   SolverOptions solver() const {
     return {tolerance,      cache_mb,    threads,  shrinking,

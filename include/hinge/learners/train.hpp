@@ -43,17 +43,25 @@ inline Recipe completed(Recipe recipe, const Options& options) {
   return recipe;
 }
 
+/// Processes that each held a share of the data would make a model of none of it.
+template <ObjectRange X>
+void require_same_data(const X& x, const Targets& targets, const Options& options) {
+  if (!options.cluster) return;
+  Samples samples;
+  if constexpr (FeatureMatrix<X>) samples = as_samples(x);
+  options.cluster->require_same(samples, targets);
+}
+
 template <Formulation F, ObjectRange X, KernelFor<X> K>
 auto train_expansion(const F& formulation, const K& kernel, const X& x, const Targets& targets,
                      const Options& options) {
   Monitor monitor(options.solver());
   const Tasks tasks(targets, options);
   formulation.check(tasks);
-  monitor.expect(tasks.size());
+  require_same_data(x, targets, options);
   auto space = make_space(kernel, x, targets, options);
   std::vector<Machine> machines =
-      fit_machines(fit_of(formulation), space.gram(), tasks, monitor,
-                   earlier_machines(options.warm_start, tasks, targets.classes));
+      fit_machines(fit_of(formulation), space.gram(), targets, tasks, options, monitor);
   return std::move(space).expand(std::move(machines));
 }
 
@@ -88,16 +96,18 @@ requires(F::goal != Goal::Novelty) auto train(const F& formulation, const K& ker
     using Expansion = detail::ExpansionFor<K, X>;
     const Index rows = detail::count_samples(x);
     const Recipe recipe = detail::completed(formulation.recipe(), options);
-    if constexpr (F::goal == Goal::Classification) {
-      detail::Labelled<Y> labelled(y, rows, options);
-      auto expansion = detail::train_expansion(formulation, kernel, x, labelled.targets, options);
-      return Classifier<detail::LabelsOf<Y>, Expansion>(std::move(expansion), recipe,
-                                                        std::move(labelled.labels));
-    } else {
-      const detail::Targets targets = detail::regression_targets(y, rows, options);
-      return Regressor<Expansion>(detail::train_expansion(formulation, kernel, x, targets, options),
-                                  recipe);
-    }
+    return options.scheduler().together([&] {
+      if constexpr (F::goal == Goal::Classification) {
+        detail::Labelled<Y> labelled(y, rows, options);
+        auto expansion = detail::train_expansion(formulation, kernel, x, labelled.targets, options);
+        return Classifier<detail::LabelsOf<Y>, Expansion>(std::move(expansion), recipe,
+                                                          std::move(labelled.labels));
+      } else {
+        const detail::Targets targets = detail::regression_targets(y, rows, options);
+        return Regressor<Expansion>(
+            detail::train_expansion(formulation, kernel, x, targets, options), recipe);
+      }
+    });
   }
 }
 
@@ -107,10 +117,12 @@ requires(F::goal == Goal::Novelty) auto train(const F& formulation, const K& ker
                                               const Options& options = {}) {
   if constexpr (detail::explain_kernel<K, X>()) {
     const Index rows = detail::count_samples(x);
-    const detail::Targets targets{Goal::Novelty, detail::row_weights(rows, rows, options)};
-    return NoveltyDetector<detail::ExpansionFor<K, X>>(
-        detail::train_expansion(formulation, kernel, x, targets, options),
-        detail::completed(formulation.recipe(), options));
+    return options.scheduler().together([&] {
+      const detail::Targets targets{Goal::Novelty, detail::row_weights(rows, rows, options)};
+      return NoveltyDetector<detail::ExpansionFor<K, X>>(
+          detail::train_expansion(formulation, kernel, x, targets, options),
+          detail::completed(formulation.recipe(), options));
+    });
   }
 }
 

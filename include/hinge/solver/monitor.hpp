@@ -34,6 +34,9 @@ class Monitor {
     return stop_;
   }
 
+  /// Stops the call for a reason found elsewhere.
+  void stop(Status reason) { stop_ = reason; }
+
   void report(Index iterations, double violation) {
     if (!options_.progress) return;
     const std::lock_guard lock(callbacks_);

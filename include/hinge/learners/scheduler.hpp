@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hinge/core/parallel.hpp"
+#include "hinge/models/machine.hpp"
+#include "hinge/solver/monitor.hpp"
+
+namespace hinge::detail {
+
+struct Targets;
+
+/// What one setting of the parameters gave at some held-out rows.
+struct HeldOut {
+  /// For each row, the decision value of the only machine, or else the winning class. None if there
+  /// is no solution, or the call was stopped.
+  std::vector<double> values = {};
+  Status status = Status::Converged;
+  std::string failure = {};  ///< Why there is no solution.
+};
+
+/// What training one task gave.
+struct Fitted {
+  Machine machine;
+  std::array<double, 2> sigmoid = {};  ///< Its calibration, if one was fitted.
+};
+
+struct JobResult {
+  std::vector<Fitted> fitted = {};
+  std::vector<HeldOut> held_out = {};
+};
+
+/// Independent pieces of work, to be started in order.
+struct Jobs {
+  Index count = 0;
+  Index problems = 0;    ///< In all of them, as progress reports count.
+  int side_by_side = 1;  ///< How many one process runs at once. With 1, each may use all threads.
+  std::function<JobResult(Index)> run;
+};
+
+/// Decides where jobs run. This one keeps them in this process, and hinge/mpi.hpp's spreads them.
+/// With several processes, each makes the same calls in the same order.
+class Scheduler {
+ public:
+  Scheduler() = default;
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  virtual ~Scheduler() = default;
+
+  virtual int processes() const { return 1; }
+
+  /// Every process gets every job's result.
+  virtual std::vector<JobResult> run(const Jobs& jobs, Monitor& /*monitor*/) const {
+    std::vector<JobResult> results(jobs.count);
+    parallel_for(jobs.count, jobs.side_by_side, [&](Index j) { results[j] = jobs.run(j); });
+    return results;
+  }
+
+  /// Makes a call that either returns in every process, or throws in every one.
+  virtual void guard(const std::function<void()>& call) const { call(); }
+
+  /// Throws unless every process has the same data.
+  virtual void require_same(const Samples& /*x*/, const Targets& /*targets*/) const {}
+
+  /// guard, for a call that returns something.
+  template <std::invocable Call>
+  auto together(const Call& call) const {
+    std::optional<decltype(call())> result;
+    guard([&] { result.emplace(call()); });
+    return std::move(*result);
+  }
+};
+
+inline const Scheduler& this_process() {
+  static const Scheduler scheduler;
+  return scheduler;
+}
+
+}  // namespace hinge::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "hinge/selection/validator.hpp"
+
+namespace hinge {
+
+/// A call that was cancelled or ran out of time has a score of NaN, and no predictions.
+template <LabelRange Labels>
+struct CrossValidation {
+  double score = std::numeric_limits<double>::quiet_NaN();  ///< Over all rows together.
+  std::vector<double> fold_scores;
+  Labels predictions;               ///< For each row, by the model that did not see it.
+  Eigen::VectorXd decision_values;  ///< Likewise, if there are two classes.
+  std::vector<int> fold_of_row;
+  Status status = Status::Converged;
+};
+
+namespace detail {
+
+/// Predictions are quantities, or positions among the classes.
+inline CrossValidation<std::vector<double>> validate(const Learner& learner, const Targets& targets,
+                                                     const Validation& validation,
+                                                     const Options& options) {
+  Monitor monitor(options.solver());
+  const Folds folds(validation, targets);
+  const Validator validator(learner, targets, folds, options, monitor);
+  monitor.expect(validator.problems_per_point());
+  const auto [values, status, failure] = std::move(validator.run({&learner.given, 1})[0]);
+  if (!failure.empty()) throw NoSolution(failure);
+
+  CrossValidation<std::vector<double>> result;
+  result.fold_of_row = folds.of_row();
+  result.status = status;
+  if (values.empty()) return result;
+  result.score = folds.score(values);
+  for (Index fold = 0; fold < folds.size(); ++fold)
+    result.fold_scores.push_back(folds.score(values, folds.rows(fold)));
+  for (const double value : values) result.predictions.push_back(folds.predicted(value));
+  if (targets.classes.count() == 2)
+    result.decision_values = Eigen::VectorXd::Map(values.data(), std::ssize(values));
+  return result;
+}
+
+template <LabelRange Labels, std::invocable<double> Read>
+CrossValidation<Labels> with_labels(CrossValidation<std::vector<double>> plain, const Read& read) {
+  Labels labels(plain.predictions.size());
+  for (Index i = 0; i < std::ssize(plain.predictions); ++i) labels[i] = read(plain.predictions[i]);
+  return {plain.score,
+          std::move(plain.fold_scores),
+          std::move(labels),
+          std::move(plain.decision_values),
+          std::move(plain.fold_of_row),
+          plain.status};
+}
+
+}  // namespace detail
+
+/// Predicts each row with a model trained as `train` would on the other folds, scaling and default
+/// gamma included, and scores the predictions.
+template <Formulation F, class K, class X, LabelRange Y>
+auto cross_validate(const F& formulation, const K& kernel, const X& x, const Y& y,
+                    const Validation& validation = {}, const Options& options = {}) {
+  static_assert(F::goal != Goal::Novelty, "novelty detection has no labels to score by");
+  if constexpr (detail::explain_kernel<K, X>()) {
+    return options.scheduler().together([&] {
+      const auto validate = [&](const detail::Targets& targets) {
+        detail::require_same_data(x, targets, options);
+        return detail::validate({formulation, kernel, x}, targets, validation, options);
+      };
+      const Index rows = detail::count_samples(x);
+      if constexpr (F::goal == Goal::Classification) {
+        const detail::Labelled<Y> labelled(y, rows, options);
+        return detail::with_labels<detail::LabelsOf<Y>>(validate(labelled.targets), [&](double k) {
+          return labelled.labels[static_cast<Index>(k)];
+        });
+      } else {
+        return detail::with_labels<Eigen::VectorXd>(
+            validate(detail::regression_targets(y, rows, options)), std::identity());
+      }
+    });
+  }
+}
+
+}  // namespace hinge

@@ -1,0 +1,189 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hinge/data/labels.hpp"
+#include "hinge/data/statistics.hpp"
+#include "hinge/data/validation.hpp"
+
+// How well predictions match the truth.
+namespace hinge {
+
+struct ConfusionMatrix {
+  std::vector<std::string> classes;  ///< In ascending order of label.
+  Eigen::MatrixXd counts;            ///< A row for each true class, a column for each predicted.
+
+  double accuracy() const { return counts.trace() / counts.sum(); }
+
+  /// The mean recall of the classes that occur.
+  double balanced_accuracy() const {
+    detail::Moments recalls;
+    for (Index k = 0; k < counts.rows(); ++k) {
+      if (const double size = counts.row(k).sum(); size > 0) recalls.add(counts(k, k) / size, 1);
+    }
+    return recalls.mean();
+  }
+
+  /// The F1 score of the greater of two classes. With more, the mean over those that occur or are
+  /// predicted.
+  double f1() const {
+    detail::Moments scores;
+    for (Index k = counts.rows() == 2 ? 1 : 0; k < counts.rows(); ++k) {
+      const double size = counts.row(k).sum() + counts.col(k).sum();
+      if (size > 0) scores.add(2 * counts(k, k) / size, 1);
+    }
+    return scores.weight() > 0 ? scores.mean() : 0;
+  }
+};
+
+/// Rows of known label and what was predicted for them. A class is given by its position in
+/// `classes`.
+struct Predictions {
+  std::vector<double> truth;
+  std::vector<double> predicted;
+  std::vector<double> weights;
+  std::vector<std::string> classes = {};     ///< Ascending; none in regression.
+  std::vector<double> decision_values = {};  ///< Only where there are two classes.
+  std::vector<int> folds = {};               ///< Only in cross-validation.
+
+  Index size() const { return std::ssize(truth); }
+
+  ConfusionMatrix confusion_matrix() const {
+    ConfusionMatrix matrix{classes,
+                           Eigen::MatrixXd::Zero(std::ssize(classes), std::ssize(classes))};
+    for (Index i = 0; i < size(); ++i)
+      matrix.counts(static_cast<Index>(truth[i]), static_cast<Index>(predicted[i])) += weights[i];
+    return matrix;
+  }
+
+  /// The chance that a row of the greater class has a greater decision value than one of the other,
+  /// a tie counting half. Each fold's model has a scale of its own, so rows are compared within
+  /// folds, unless none has both classes.
+  double auc() const {
+    detail::require(classes.size() == 2, {"AUC needs two classes, not ", classes.size()});
+    auto [ordered, pairs] = ranked_pairs(folds);
+    if (pairs == 0) std::tie(ordered, pairs) = ranked_pairs({});
+    return ordered / pairs;
+  }
+
+  double mean_squared_error() const {
+    double sum = 0;
+    double total = 0;
+    for (Index i = 0; i < size(); ++i) {
+      sum += weights[i] * (truth[i] - predicted[i]) * (truth[i] - predicted[i]);
+      total += weights[i];
+    }
+    return sum / total;
+  }
+
+  /// The share of the truth's variance that is explained. If there is none: 1 if exact, else 0.
+  double r_squared() const {
+    detail::Moments moments;
+    for (Index i = 0; i < size(); ++i) moments.add(truth[i], weights[i]);
+    const double error = mean_squared_error();
+    if (moments.variance() > 0) return 1 - error / moments.variance();
+    return error == 0 ? 1 : 0;
+  }
+
+ private:
+  /// The weights of the rightly ordered pairs and of all pairs, within groups.
+  std::pair<double, double> ranked_pairs(std::span<const int> groups) const {
+    const auto key = [&](Index i) {
+      return std::pair(groups.empty() ? 0 : groups[i], decision_values[i]);
+    };
+    std::vector<Index> order = detail::all_indices(size());
+    std::sort(order.begin(), order.end(),
+              [&](Index a, Index b) { return std::pair(key(a), a) < std::pair(key(b), b); });
+    double ordered = 0;
+    double pairs = 0;
+    std::array<double, 2> below{};  // each class's weight so far in the group
+    for (Index at = 0; at < size();) {
+      const auto level = key(order[at]);
+      std::array<double, 2> tied{};
+      for (; at < size() && key(order[at]) == level; ++at)
+        tied[truth[order[at]] > 0 ? 1 : 0] += weights[order[at]];
+      ordered += tied[1] * (below[0] + tied[0] / 2);
+      below = {below[0] + tied[0], below[1] + tied[1]};
+      if (at < size() && key(order[at]).first == level.first) continue;
+      pairs += below[0] * below[1];
+      below = {};
+    }
+    return {ordered, pairs};
+  }
+};
+
+namespace detail {
+
+inline std::vector<double> unit_weights(std::size_t rows, std::size_t predictions) {
+  require(rows > 0, {"truth is empty"});
+  require(rows == predictions,
+          {"truth has ", rows, " rows but there are ", predictions, " predictions"});
+  return std::vector<double>(rows, 1.0);  // NOLINT(modernize-return-braced-init-list)
+}
+
+inline Predictions paired_values(std::vector<double> truth, std::vector<double> predicted) {
+  std::vector<double> weights = unit_weights(truth.size(), predicted.size());
+  check_values("truth", truth);
+  check_values("predicted", predicted);
+  return {std::move(truth), std::move(predicted), std::move(weights)};
+}
+
+template <LabelRange Y, LabelRange P>
+Predictions paired_labels(const Y& truth, const P& predicted) {
+  using Label =
+      std::common_type_t<typename LabelsOf<Y>::value_type, typename LabelsOf<P>::value_type>;
+  std::vector<double> weights = unit_weights(std::size(truth), std::size(predicted));
+  std::vector<Label> both = to_vector<Label>(truth);
+  const std::vector<Label> second = to_vector<Label>(predicted);
+  both.insert(both.end(), second.begin(), second.end());
+  const auto [names, of_row] = assign_classes(both, distinct_labels(both, {}));
+  const auto middle = of_row.begin() + std::ssize(weights);
+  return {{of_row.begin(), middle}, {middle, of_row.end()}, std::move(weights), names};
+}
+
+}  // namespace detail
+
+ConfusionMatrix confusion_matrix(const LabelRange auto& truth, const LabelRange auto& predicted) {
+  return detail::paired_labels(truth, predicted).confusion_matrix();
+}
+
+double accuracy(const LabelRange auto& truth, const LabelRange auto& predicted) {
+  return confusion_matrix(truth, predicted).accuracy();
+}
+
+double balanced_accuracy(const LabelRange auto& truth, const LabelRange auto& predicted) {
+  return confusion_matrix(truth, predicted).balanced_accuracy();
+}
+
+double f1(const LabelRange auto& truth, const LabelRange auto& predicted) {
+  return confusion_matrix(truth, predicted).f1();
+}
+
+/// The area under the ROC curve, from decision values or probabilities of the greater label.
+double auc(const LabelRange auto& truth, const LabelRange auto& decision_values) {
+  Predictions rows = detail::paired_labels(truth, truth);
+  rows.decision_values =
+      detail::paired_values(rows.truth, detail::to_vector<double>(decision_values)).predicted;
+  return rows.auc();
+}
+
+double mean_squared_error(const LabelRange auto& truth, const LabelRange auto& predicted) {
+  using detail::to_vector;
+  return detail::paired_values(to_vector<double>(truth), to_vector<double>(predicted))
+      .mean_squared_error();
+}
+
+double r_squared(const LabelRange auto& truth, const LabelRange auto& predicted) {
+  using detail::to_vector;
+  return detail::paired_values(to_vector<double>(truth), to_vector<double>(predicted)).r_squared();
+}
+
+}  // namespace hinge

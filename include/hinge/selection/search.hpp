@@ -1,0 +1,160 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hinge/selection/default_grid.hpp"
+#include "hinge/selection/validator.hpp"
+
+namespace hinge {
+
+struct Search {
+  /// With no values given, C (or the nu in its place) and an unset gamma get a range that suits the
+  /// data, and the rest stay as the formulation and the kernel have them.
+  Grid grid = {};
+  bool refine = true;  ///< Whether to search again around the best point.
+  Validation validation = {};
+  /// Unset: the options' scaling if they have one, else Scale::Auto for the built-in formulas.
+  std::optional<Scale> scaling = std::nullopt;
+  /// For the search alone. The best point found by then is trained in full.
+  std::optional<double> max_seconds = std::nullopt;
+};
+
+enum class Stage { Coarse, Fine };
+
+struct Trial {
+  Parameters parameters;
+  std::optional<double> score;  ///< None if it has no solution, or the search stopped first.
+  Stage stage = Stage::Coarse;
+  Status status = Status::Converged;
+  std::string failure;  ///< Why it has no solution.
+
+  bool operator==(const Trial&) const = default;
+};
+
+struct SearchResult {
+  std::vector<Trial> trials;
+  std::optional<Trial> best;  ///< None only if the search stopped before it had a score.
+  Metric metric;
+  Status status = Status::Converged;  ///< Of the search.
+};
+
+namespace detail {
+
+/// The coarse grid; its default axes widened while the best point lies at their edge; the fine
+/// grid.
+class Searcher {
+ public:
+  Searcher(const Learner& learner, const Targets& targets, const Search& search,
+           const Options& options, Monitor& monitor)
+      : learner_(learner),
+        search_(search),
+        monitor_(monitor),
+        folds_(search.validation, targets),
+        validator_(learner, targets, folds_, options, monitor),
+        grid_(completed(search.grid, learner, targets, validator_.tasks(), options)) {
+    result_.metric = folds_.metric();
+  }
+
+  SearchResult run() && {
+    try_grid(grid_, Stage::Coarse);
+    for (int round = 0; round < 3 && search_.refine && going(); ++round) {
+      if (search_.grid.c.empty()) widen(grid_.c, result_.best->parameters.c);
+      if (search_.grid.gamma.empty()) widen(grid_.gamma, result_.best->parameters.gamma);
+      try_grid(grid_, Stage::Coarse);
+    }
+    if (search_.refine && going()) try_grid(fine_grid(result_.best->parameters), Stage::Fine);
+    if (!result_.best && result_.status <= Status::IterationLimit) {
+      const Trial& first = result_.trials.front();
+      const std::string where = to_string(first.parameters);
+      throw NoSolution(join({"no point of the grid has a solution; ", where.empty() ? "" : "at ",
+                             where, where.empty() ? "" : ": ", first.failure}));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  bool going() const { return result_.best && result_.status <= Status::IterationLimit; }
+
+  /// Epsilon matters less than C and gamma, so by default it is varied only here.
+  Grid fine_grid(const Parameters& best) const {
+    Grid fine = refined(grid_, best);
+    if (search_.grid.epsilon.empty() && best.epsilon > 0.0)
+      fine.epsilon = times(*best.epsilon, {1.0 / 3, 1, 3});
+    return fine;
+  }
+
+  void try_grid(const Grid& grid, Stage stage) {
+    std::vector<Parameters> points;
+    const Index first = std::ssize(result_.trials);
+    for (const Parameters& point : points_of(grid)) {
+      const auto is_point = [&](const Trial& trial) { return trial.parameters == point; };
+      if (std::any_of(result_.trials.begin(), result_.trials.begin() + first, is_point)) continue;
+      result_.trials.push_back({point, std::nullopt, stage, Status::Converged, refusal(point)});
+      if (result_.trials.back().failure.empty()) points.push_back(point);
+    }
+    if (points.empty()) return;
+
+    planned_ += std::ssize(points);
+    const Index later = stage == Stage::Coarse && search_.refine ? most_fine_points() : 0;
+    monitor_.expect((planned_ + later) * validator_.problems_per_point());
+    std::vector<HeldOut> results = validator_.run(points);
+    auto result = results.begin();
+    for (Trial& trial : std::span(result_.trials).subspan(first)) {
+      if (trial.failure.empty()) record(trial, std::move(*result++));
+    }
+  }
+
+  /// Why the refit would be infeasible, if it would. Parameters out of range throw.
+  std::string refusal(const Parameters& point) const {
+    try {
+      if (learner_.builtin) with_parameters(*learner_.builtin, point).check();
+      learner_.fit(point, validator_.tasks());
+      return {};
+    } catch (const NoSolution& failure) {
+      return failure.what();
+    }
+  }
+
+  Index most_fine_points() const {
+    Parameters middle;
+    for (const Axis& axis : axes) {
+      const std::vector<double>& values = grid_.*axis.values;
+      if (!values.empty()) middle.*axis.value = values[values.size() / 2];
+    }
+    return std::ssize(points_of(fine_grid(middle))) - 1;
+  }
+
+  void record(Trial& trial, HeldOut result) {
+    trial.status = result.status;
+    trial.failure = std::move(result.failure);
+    result_.status = std::max(result_.status, trial.status);
+    if (result.values.empty()) return;
+    trial.score = folds_.score(result.values);
+    if (!result_.best || beats(trial, *result_.best)) result_.best = trial;
+  }
+
+  /// Scores that differ only by rounding are a tie, which goes to the simpler model.
+  bool beats(const Trial& a, const Trial& b) const {
+    const double lead =
+        result_.metric.greater_is_better ? *a.score - *b.score : *b.score - *a.score;
+    if (std::abs(lead) > 1e-12 * std::abs(*b.score)) return lead > 0;
+    return simpler(a.parameters, b.parameters);
+  }
+
+  const Learner& learner_;
+  const Search& search_;
+  Monitor& monitor_;
+  Folds folds_;
+  Validator validator_;
+  Grid grid_;
+  Index planned_ = 0;  ///< Points so far.
+  SearchResult result_;
+};
+
+}  // namespace detail
+}  // namespace hinge
