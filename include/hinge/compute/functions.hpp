@@ -24,40 +24,53 @@ constexpr auto exp2_series() {
   }
 }
 
-/// 2^x for x up to 100. Results stop falling at about 1e-36, so that no product of a few of them is
-/// subnormal, which some CPUs handle very slowly.
-template <PackType P>
-HINGE_INLINE P exp2(const P& power) {
+/// 2^x - Minus in place, for x up to 100. Several packs go in step, to hide the latency of the
+/// series. Results stop falling at about 1e-36, so that no product of a few is subnormal, which can
+/// be very slow.
+template <int Minus = 0, PackType P, std::size_t Count>
+HINGE_INLINE void exp2(std::array<P, Count>& values) {
   using T = typename P::Scalar;
   using Unsigned = typename P::Unsigned;
   constexpr Unsigned fraction_bits = std::numeric_limits<T>::digits - 1;
   // Adding this rounds to an integer n, and leaves the exponent field of 2^n in the lowest bits.
   constexpr T rounder =
       T(Unsigned{3} << (fraction_bits - 1)) + std::numeric_limits<T>::max_exponent - 1;
-  const P x = max(power, P::all(-120));
-  P shifted = x + P::all(rounder);
-  typename P::Bits bits;
-  std::memcpy(&bits, &shifted.v, sizeof bits);
-  // The sign bit is clear already, but clearing it stops -ffast-math from cancelling the rounder.
-  const typename P::Bits opaque = bits << 1U >> 1U;
-  std::memcpy(&shifted.v, &opaque, sizeof bits);
-  const P r = x - (shifted - P::all(rounder));
-
   constexpr auto series = exp2_series<T>();
-  P sum = P::all(series[0]);
+  std::array<P, Count> scales;
+  std::array<P, Count> sums;
   HINGE_UNROLL
-  for (std::size_t k = 1; k < series.size(); ++k) sum = mul_add(sum, r, P::all(series[k]));
-  bits <<= fraction_bits;
-  P scale;
-  std::memcpy(&scale.v, &bits, sizeof bits);
-  return mul_add(sum, r, P::all(1)) * scale;
+  for (std::size_t k = 0; k < Count; ++k) {
+    const P x = max(values[k], P::all(-120));
+    P shifted = x + P::all(rounder);
+    typename P::Bits bits;
+    std::memcpy(&bits, &shifted.v, sizeof bits);
+    // The sign bit is clear already, but clearing it stops -ffast-math from cancelling the rounder.
+    const typename P::Bits opaque = bits << 1U >> 1U;
+    std::memcpy(&shifted.v, &opaque, sizeof bits);
+    bits <<= fraction_bits;
+    std::memcpy(&scales[k].v, &bits, sizeof bits);
+    values[k] = x - (shifted - P::all(rounder));
+    sums[k] = P::all(series[0]);
+  }
+  HINGE_UNROLL
+  for (std::size_t term = 1; term < series.size(); ++term) {
+    HINGE_UNROLL
+    for (std::size_t k = 0; k < Count; ++k)
+      sums[k] = mul_add(sums[k], values[k], P::all(series[term]));
+  }
+  HINGE_UNROLL
+  for (std::size_t k = 0; k < Count; ++k) {
+    values[k] =
+        mul_add(sums[k] * values[k], scales[k], Minus == 0 ? scales[k] : scales[k] - P::all(Minus));
+  }
 }
 
 /// tanh(x), given 2 x / ln 2.
 template <PackType P>
 HINGE_INLINE P tanh_of_doubled_log2(const P& power) {
-  const P growth = exp2(min(power, P::all(100)));
-  return (growth - P::all(1)) / (growth + P::all(1));
+  std::array growth{min(power, P::all(100))};
+  exp2<1>(growth);  // keeps its relative accuracy near zero
+  return growth[0] / (growth[0] + P::all(2));
 }
 
 template <PackType P>

@@ -37,7 +37,10 @@ class KernelMatrix {
     if (!caches_) return;
     const bool wasteful =
         cache_.has_overflowed() && 3 * points.size() <= 2 * cache_.columns().size();
-    if (!wasteful && cache_.covers(points)) return;
+    if (!wasteful && cache_.covers(points)) {
+      precision_ == Precision::Single ? compact<float>(points) : compact<double>(points);
+      return;
+    }
     const Index value_bytes = precision_ == Precision::Single ? 4 : 8;
     cache_.reset(points, gram_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
   }
@@ -59,17 +62,59 @@ class KernelMatrix {
   /// Whether the cache has the row of a point in focus.
   bool holds(Index point) { return caches_ && cache_.find(point) != nullptr; }
 
-  /// Copies K(point, columns), all in focus, from a row that the cache holds.
-  void copy_row(Index point, Indices columns, double* out) {
-    const void* row = cache_.find(point);
-    for (const Index column : columns) {
-      const Index at = cache_.column_of(column);
-      *out++ = precision_ == Precision::Single ? double{static_cast<const float*>(row)[at]}
-                                               : static_cast<const double*>(row)[at];
-    }
+  /// out[r * stride + j] = K(rows[r], columns[j]), all in focus, from rows that the cache holds.
+  void copy_rows(Indices rows, Indices columns, double* out, Index stride) {
+    std::vector<Index> places;
+    for (const Index column : columns) places.push_back(cache_.column_of(column));
+    parallel_for(std::ssize(rows), threads_, [&](Index r) {
+      const auto copy = [&, to = out + r * stride](const auto* from) {
+        for (std::size_t j = 0; j < places.size(); ++j) to[j] = from[places[j]];
+        std::fill(to + places.size(), to + stride, 0.0);
+      };
+      const void* row = cache_.find(rows[r]);
+      precision_ == Precision::Single ? copy(static_cast<const float*>(row))
+                                      : copy(static_cast<const double*>(row));
+    });
   }
 
  private:
+  /// A range of positions in the cache's rows.
+  struct Stretch {
+    Index first;
+    Index size;
+  };
+
+  /// The stretches, in whole units of padding, that hold the given columns.
+  std::vector<Stretch> stretches(Indices points) const {
+    std::vector<char> needed(ceil_div(std::ssize(cache_.columns()), row_padding));
+    for (const Index point : points) needed[cache_.column_of(point) / row_padding] = 1;
+    std::vector<Stretch> found;
+    for (Index at = 0; at < std::ssize(needed) * row_padding; at += row_padding) {
+      if (needed[at / row_padding] == 0) continue;
+      const bool joins = !found.empty() && found.back().first + found.back().size == at &&
+                         found.back().size < 1024;
+      if (!joins) found.push_back({at, 0});
+      found.back().size += row_padding;
+    }
+    return found;
+  }
+
+  /// Reading rows is limited by memory, so columns in focus that are thinly spread are moved
+  /// together.
+  template <Real T>
+  void compact(Indices points) {
+    const Index size = std::ssize(points);
+    if (size < 1024 || 2 * size > std::ssize(cache_.columns())) return;
+    Index spread = 0;
+    for (const Stretch& stretch : stretches(points)) spread += stretch.size;
+    if (spread < 2 * size) return;
+    const std::vector<std::pair<int, int>> swaps = cache_.bring_forward(points);
+    parallel_for(cache_.rows(), threads_, [&](Index slot) {
+      T* const row = static_cast<T*>(cache_.row(slot));
+      for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
+    });
+  }
+
   template <Real T>
   void multiply_rows(Indices rows, Combination sum, double* out) {
     const bool held = cache_.capacity() >= std::min<Index>(64, std::ssize(sum.points)) &&
@@ -79,14 +124,14 @@ class KernelMatrix {
     const Index batch = held ? std::min(cache_.capacity(), max_packed) : 512;
     parallel_chunks(std::ssize(sum.points), batch, 1, [&](Index first, Index count) {
       const Combination part{sum.points.subspan(first, count), sum.weights.subspan(first, count)};
-      held ? add_cached<T>(part, sums.data()) : add_computed<T>(rows, part, sums.data());
+      held ? add_cached<T>(rows, part, sums.data()) : add_computed<T>(rows, part, sums.data());
     });
     for (std::size_t r = 0; r < rows.size(); ++r)
       out[r] = sums[held ? cache_.column_of(rows[r]) : r];
   }
 
   template <Real T>
-  void add_cached(Combination sum, double* sums) {
+  void add_cached(Indices targets, Combination sum, double* sums) {
     const auto rows_of = [&](Indices points) {
       std::vector<T*> rows;
       for (const Index point : points) rows.push_back(static_cast<T*>(cache_.find(point)));
@@ -108,9 +153,10 @@ class KernelMatrix {
       }
     }
     const std::vector<T*> rows = rows_of(sum.points);
-    const int threads = threads_for(double(rows.size() * columns.size()) / 2, threads_);
-    parallel_chunks(size, 1024, threads, [&](Index first, Index count) {
-      accumulate<T>(rows, sum.weights.data(), first, count, sums);
+    const std::vector<Stretch> parts = stretches(targets);
+    const int threads = threads_for(double(rows.size() * targets.size()) / 2, threads_);
+    parallel_for(std::ssize(parts), threads, [&](Index k) {
+      accumulate<T>(rows, sum.weights.data(), parts[k].first, parts[k].size, sums);
     });
   }
 
@@ -130,14 +176,19 @@ class KernelMatrix {
   template <Real T>
   static void transpose(const Columns& columns, Indices targets, const std::vector<T*>& rows,
                         Index first) {
-    const Index count = std::ssize(targets);
+    const Index count = round_up(std::ssize(targets), row_padding);
     const Index stride = columns.stride();
     Buffer<double> block(count * stride);
+    std::fill(block.data() + std::ssize(targets) * stride, block.data() + count * stride, 0.0);
     columns.fill(targets, block.data());
-    for (Index j = 0; j < std::ssize(rows); ++j) {
-      T* out = rows[j] + first;
-      for (Index r = 0; r < count; ++r) out[r] = static_cast<T>(block[r * stride + j]);
-      std::fill(out + count, out + round_up(count, row_padding), T{0});
+    // Columns a power of two apart share cache sets, so only a few rows are read at a time.
+    for (Index top = 0; top < count; top += 8) {
+      for (Index j = 0; j < std::ssize(rows); ++j) {
+        T* const out = rows[j] + first + top;
+        const double* const in = &block[top * stride + j];
+        HINGE_UNROLL
+        for (Index r = 0; r < 8; ++r) out[r] = static_cast<T>(in[r * stride]);
+      }
     }
   }
 

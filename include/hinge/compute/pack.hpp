@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -101,15 +102,19 @@ struct Pack {
   /// The number of packs of doubles that hold these lanes.
   static constexpr int parts = lanes > 1 && sizeof(T) == 4 ? 2 : 1;
 
-  HINGE_INLINE void widen(Pack<double, Bytes>* out) const {
+  using Wide = Pack<double, Bytes>;
+
+  HINGE_INLINE std::array<Wide, parts> widened() const {
+    std::array<Wide, parts> wide;
     if constexpr (parts == 1) {
-      out->v = v;
+      wide[0].v = v;
     } else {
 #ifdef HINGE_VECTOR_EXTENSIONS
-      const auto wide = __builtin_convertvector(v, typename Pack<double, 2 * Bytes>::Native);
-      std::memcpy(out, &wide, sizeof wide);
+      const auto doubles = __builtin_convertvector(v, typename Pack<double, 2 * Bytes>::Native);
+      std::memcpy(&wide, &doubles, sizeof doubles);
 #endif
     }
+    return wide;
   }
 
  private:

@@ -33,7 +33,7 @@ class Panels {
         depth_(encoding.head()),
         size_(std::ssize(points)),
         values_(round_up(size_, width) * depth_),
-        offsets_(stride(), 0) {
+        offsets_(round_up(size_, width), 0) {
     const auto cycles = static_cast<double>(size_ * depth_);
     parallel_chunks(size_, width, threads_for(cycles, threads), [&](Index first, Index count) {
       pack(points.subspan(first, count), values_.data() + first * depth_);
@@ -56,48 +56,32 @@ class Panels {
 
     vectorised([=, this]<int Bytes>() HINGE_INLINE_LAMBDA {
       using P = Pack<T, Bytes>;
-      using Wide = Pack<double, Bytes>;
-      const KernelType type = kernel_.type;
-      const int degree = kernel_.degree;
-      const Index row_stride = stride();
-      const P slope = P::all(slope_);
-      alignas(64) std::array<T, tile_rows * width> combined;
-      std::array<Wide, max_streamed> sums;
-      for (Index r = 0; r < count; ++r) sums[r] = Wide::all(0);
+      alignas(64) std::array<T, tile_rows * width> tile{};
+      std::array<Pack<double, Bytes>, max_streamed> sums;
+      for (Index r = 0; r < count; ++r) sums[r] = Pack<double, Bytes>::all(0);
 
       for (Index first = 0; first < size_; first += width) {
         const T* panel = values_.data() + first * depth_;
-        const T* offsets = offsets_.data() + first;
-        const Index used = std::min(width, row_stride - first);
+        const Index used = std::min(width, stride() - first);
         for (Index top = 0; top < count; top += tile_rows) {
           const Index rows = std::min<Index>(tile_rows, count - top);
           if (form_ == Form::Product) {
-            combine<P, Form::Product>(&points[top], rows, panel, used, combined.data());
+            combine<P, Form::Product>(&points[top], rows, panel, used, tile.data());
           } else if (form_ == Form::Difference) {
-            combine<P, Form::Difference>(&points[top], rows, panel, used, combined.data());
+            combine<P, Form::Difference>(&points[top], rows, panel, used, tile.data());
           } else {
-            combine<P, Form::Sparse>(&points[top], rows, panel, used, combined.data());
+            combine<P, Form::Sparse>(&points[top], rows, panel, used, tile.data());
           }
-          for (Index r = top; r < top + rows; ++r) {
-            const P offset = P::all(points[r].offset);
-            Wide sum = sums[r];
-            for (Index c = 0; c < used; c += P::lanes) {
-              P value = P::load(&combined[(r - top) * width + c]);
-              if (tails != nullptr) value = value + P::load(tails + r * row_stride + first + c);
-              value = profile(mul_add(slope, value, offset + P::load(offsets + c)), type, degree);
-              std::array<Wide, P::parts> wide;
-              value.widen(wide.data());
-              HINGE_UNROLL
-              for (int part = 0; part < P::parts; ++part) {
-                const Index j = first + c + part * Wide::lanes;
-                if (weights != nullptr) {
-                  sum = mul_add(wide[part], Wide::load(weights + j), sum);
-                } else {
-                  wide[part].store(out + r * row_stride + j);
-                }
-              }
+          for (Index r = 0; tails != nullptr && r < rows; ++r) {
+            add_row<P>(tails + (top + r) * stride() + first, used, &tile[r * width]);
+          }
+          apply_profile<P>(points.subspan(top, rows), &offsets_[first], used, tile.data());
+          for (Index r = 0; r < rows; ++r) {
+            if (weights != nullptr) {
+              weigh_row<P>(&tile[r * width], weights + first, used, sums[top + r]);
+            } else {
+              store_row<P>(&tile[r * width], used, out + (top + r) * stride() + first);
             }
-            sums[r] = sum;
           }
         }
       }
@@ -116,11 +100,20 @@ class Panels {
   void pack(Points points, T* panel) const {
     if (form_ == Form::Sparse || std::ssize(points) < width)
       std::fill_n(panel, width * depth_, T{0});
-    for (const Point<T>& point : points) {
-      for (Index k = 0; k < point.head; ++k) {
-        panel[(form_ == Form::Sparse ? point.slots[k] : k) * width] = point.values[k];
+    if (form_ == Form::Sparse) {
+      for (const Point<T>& point : points) {
+        for (Index k = 0; k < point.head; ++k) panel[point.slots[k] * width] = point.values[k];
+        ++panel;
       }
-      ++panel;
+      return;
+    }
+    constexpr Index stretch = 32;  // of features, so that the lines being written stay in cache
+    for (Index first = 0; first < depth_; first += stretch) {
+      const Index end = std::min(first + stretch, depth_);
+      for (Index j = 0; j < std::ssize(points); ++j) {
+        const T* const values = points[j].values;
+        for (Index k = first; k < end; ++k) panel[k * width + j] = values[k];
+      }
     }
   }
 
@@ -153,11 +146,35 @@ class Panels {
     }
   }
 
+  /// Turns a tile of combinations into kernel values, in place.
   template <PackType P>
-  HINGE_INLINE static P profile(const P& argument, KernelType type, int degree) {
-    if (type == KernelType::Rbf) return exp2(argument);
-    if (type == KernelType::Sigmoid) return tanh_of_doubled_log2(argument);
-    return type == KernelType::Polynomial ? integer_power(argument, degree) : argument;
+  HINGE_INLINE void apply_profile(Points points, const T* offsets, Index used, T* tile) const {
+    const P slope = P::all(slope_);
+    const KernelType type = kernel_.type;
+    for (Index r = 0; type == KernelType::Rbf && r < std::ssize(points); ++r) {
+      const P offset = P::all(points[r].offset);
+      for (Index c = 0; c < used; c += 4 * P::lanes) {
+        T* const at = tile + r * width + c;
+        std::array<P, 4> values;
+        HINGE_UNROLL
+        for (Index k = 0; k < 4; ++k) {
+          values[k] = mul_add(slope, P::load(at + k * P::lanes),
+                              offset + P::load(offsets + c + k * P::lanes));
+        }
+        exp2(values);
+        HINGE_UNROLL
+        for (Index k = 0; k < 4; ++k) values[k].store(at + k * P::lanes);
+      }
+    }
+    if (type == KernelType::Rbf || type == KernelType::Linear) return;
+    for (Index r = 0; r < std::ssize(points); ++r) {
+      for (Index c = 0; c < used; c += P::lanes) {
+        T* const at = tile + r * width + c;
+        const P x = mul_add(slope, P::load(at), P::all(points[r].offset) + P::load(offsets + c));
+        (type == KernelType::Sigmoid ? tanh_of_doubled_log2(x) : integer_power(x, kernel_.degree))
+            .store(at);
+      }
+    }
   }
 
   BuiltinKernel kernel_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 #include <vector>
 
 #include "hinge/core/buffers.hpp"
@@ -40,8 +41,28 @@ class RowCache {
   /// The row of a point that is among the columns, or null if it is not held.
   void* find(Index point) {
     const int slot = places_[point].slot;
-    return slot < 0 ? nullptr : memory_.data() + slot * row_bytes_;
+    return slot < 0 ? nullptr : row(slot);
   }
+
+  /// Reorders the columns so that the given ones come first. Returns the pairs of positions to swap
+  /// in each row.
+  std::vector<std::pair<int, int>> bring_forward(Indices points) {
+    std::vector<char> wanted(columns_.size());
+    for (const Index point : points) wanted[column_of(point)] = 1;
+    std::vector<std::pair<int, int>> swaps;
+    for (int front = 0, back = static_cast<int>(points.size()); front < std::ssize(points);
+         ++front) {
+      if (wanted[front] != 0) continue;
+      while (wanted[back] == 0) ++back;
+      std::swap(places_[columns_[front]].column, places_[columns_[back]].column);
+      std::swap(columns_[front], columns_[back]);
+      swaps.emplace_back(front, back++);
+    }
+    return swaps;
+  }
+
+  Index rows() const { return std::ssize(slots_); }
+  void* row(Index slot) { return memory_.data() + slot * row_bytes_; }
 
   /// Makes room for the rows of up to capacity() distinct points, and returns those to be filled.
   std::vector<Index> admit(Indices points) {

@@ -68,4 +68,33 @@ HINGE_INLINE void combine(const Point<T>* points, Index count, const T* panel, I
   }
 }
 
+template <PackType P, Real T>
+HINGE_INLINE void add_row(const T* terms, Index size, T* row) {
+  for (Index c = 0; c < size; c += P::lanes) (P::load(row + c) + P::load(terms + c)).store(row + c);
+}
+
+template <PackType P, Real T>
+HINGE_INLINE void store_row(const T* row, Index size, double* out) {
+  for (Index c = 0; c < size; c += P::lanes) {
+    const auto wide = P::load(row + c).widened();
+    HINGE_UNROLL
+    for (Index k = 0; k < P::parts; ++k) wide[k].store(out + c + k * P::Wide::lanes);
+  }
+}
+
+/// sum += row * weights, lane by lane and in double.
+template <PackType P, Real T>
+HINGE_INLINE void weigh_row(const T* row, const double* weights, Index size,
+                            typename P::Wide& sum) {
+  using Wide = typename P::Wide;
+  Wide total = sum;
+  for (Index c = 0; c < size; c += P::lanes) {
+    const auto wide = P::load(row + c).widened();
+    HINGE_UNROLL
+    for (Index k = 0; k < P::parts; ++k)
+      total = mul_add(wide[k], Wide::load(weights + c + k * Wide::lanes), total);
+  }
+  sum = total;
+}
+
 }  // namespace hinge::detail

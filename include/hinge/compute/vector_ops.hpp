@@ -59,12 +59,11 @@ void accumulate(std::span<const T* const> rows, const double* weights, Index fir
       const Index end = std::min(top + together, std::ssize(rows));
       for (Index i = first; i < first + count; i += P::lanes) {
         std::array<Wide, P::parts> totals;
-        std::array<Wide, P::parts> values;
         HINGE_UNROLL
         for (int part = 0; part < P::parts; ++part)
           totals[part] = Wide::load(sums + i + part * Wide::lanes);
         for (Index j = top; j < end; ++j) {
-          P::load(rows[j] + i).widen(values.data());
+          const auto values = P::load(rows[j] + i).widened();
           HINGE_UNROLL
           for (int part = 0; part < P::parts; ++part) {
             totals[part] = mul_add(Wide::all(weights[j]), values[part], totals[part]);

@@ -49,7 +49,8 @@ class Hulls {
     std::vector<double> start = start_from(earlier, problem_, 1);
     try {
       solver_.solve(problem_, std::move(start), {.measure = measure});
-      return true;
+      return solver_.solution().report.status != Status::Converged ||
+             half_distance() > resolution();
     } catch (const Touching&) {
       return false;
     } catch (const NoSolution&) {

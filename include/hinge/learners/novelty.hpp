@@ -20,6 +20,13 @@ inline Problem novelty_problem(const Task& task, const Gram& gram, double total,
   return problem;
 }
 
+/// The tolerance is relative to decision values below 1, which shrink with nu, and to those so
+/// large that double precision could not meet it. `size` is their size, and `reach` that of their
+/// terms.
+inline double novelty_unit(double size, double reach) {
+  return std::max(std::min(1.0, std::max(size, 1e-6 * reach)), 1e-10 * reach);
+}
+
 /// Rows on the boundary are within the tolerance of it, on either side. Drawing it just outside
 /// them all leaves only rows at their bound to be rejected, so that nu bounds the share exactly.
 inline double enclosing_level(const Solution& solution) {
@@ -40,10 +47,9 @@ struct OneClass {
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
     const double total = nu * task.total_weight;
     const detail::Problem problem = detail::novelty_problem(task, solver.gram(), total, 0);
-    // Decision values shrink with nu, so the tolerance follows the offset wherever that is below 1.
-    const double least = 1e-6 * total * detail::largest_kernel_value(solver.gram(), problem);
+    const double reach = total * detail::largest_kernel_value(solver.gram(), problem);
     const auto measure = [&](const detail::Solution& solution) {
-      return std::min(1.0, std::max(std::abs(solution.level[0]), least));
+      return detail::novelty_unit(std::abs(solution.level[0]), reach);
     };
     const detail::Solution& solution =
         solver.solve(problem, detail::start_from(earlier, problem, 1), {.measure = measure});
@@ -71,9 +77,9 @@ struct Svdd {
     const auto squared_radius = [&](const detail::Solution& solution, double level) {
       return std::max(0.0, solution.quadratic / (4 * half * half) - level / half);
     };
-    const double least = 1e-6 * detail::largest_kernel_value(solver.gram(), problem);
+    const double reach = detail::largest_kernel_value(solver.gram(), problem);
     const auto measure = [&](const detail::Solution& solution) {
-      return half * std::min(1.0, std::max(squared_radius(solution, solution.level[0]), least));
+      return half * detail::novelty_unit(squared_radius(solution, solution.level[0]), reach);
     };
     const detail::Solution& solution =
         solver.solve(problem, detail::start_from(earlier, problem, 1), {half, measure});

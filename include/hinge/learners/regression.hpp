@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "hinge/learners/formulation.hpp"
 
@@ -77,7 +78,15 @@ struct NuSvr {
             .level;
     Machine machine = detail::machine_from(problem, solver, bound, (up + down) / 2);
     machine.epsilon = std::max(0.0, (down - up) / 2);
-    return machine;
+
+    // Pulls that mostly cancel mean that the tube has closed, and their differences have lost
+    // digits.
+    double used = 0;
+    for (const double coefficient : machine.coefficients) used += std::abs(coefficient);
+    if (used > share || machine.report.status != Status::Converged) return machine;
+    Machine closed = EpsilonSvr{c, 0}.fit(task, solver, &machine);
+    closed.report.iterations += machine.report.iterations;
+    return closed;
   }
 };
 

@@ -4,16 +4,10 @@
 #include <cmath>
 #include <vector>
 
-#include "hinge/solver/subproblem.hpp"
+#include "hinge/solver/problem.hpp"
 
 // How far a solution's gradient can be trusted.
 namespace hinge::detail {
-
-inline PointWeights weights_of(const Problem& problem, const std::vector<double>& values) {
-  PointWeights sum;
-  for (Index v = 0; v < std::ssize(values); ++v) sum.add(problem.variables[v].point, values[v]);
-  return sum;
-}
 
 /// The typical rounding error of K b in double precision, at the points that matter.
 inline double double_noise(const Gram& gram, const PointWeights& sum) {

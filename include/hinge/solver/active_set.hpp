@@ -20,10 +20,10 @@ namespace hinge::detail {
 /// definite wherever K is on those. Each step is an exact line search, so rounding costs only time.
 class ActiveSet {
  public:
-  ActiveSet(Subproblem& problem, Block& block)
+  ActiveSet(Subproblem& problem, Block& block, Index max_rank)
       : problem_(problem),
         block_(block),
-        factor_(problem.size()),
+        factor_(std::min(problem.size(), max_rank)),
         column_(factor_.stride()),
         direction_(factor_.stride()),
         change_(problem.stride()) {
@@ -31,16 +31,21 @@ class ActiveSet {
       shift_ = std::max(shift_, std::abs(block.diagonal()[v]));
   }
 
-  /// Returns the steps taken: at most `limit`, and about as dear as `effort` pair steps at most.
-  Index run(double target, Index limit, Index effort) {
-    const Index size = problem_.size();
+  /// Roughly how many pair steps on a block cost as much as one step with a basis of this size.
+  static double step_cost(Index size, Index rank) {
+    return double(2 * size + 256 + rank * (size / 4 + rank / 2 + 64)) / double(size + 128);
+  }
+
+  Index rank() const { return factor_.size(); }
+
+  /// Returns the steps taken: at most `limit`, and at most as dear as `effort` pair steps.
+  Index run(double target, Index limit, double effort) {
     Index steps = 0;
-    for (Index work = 0; steps < limit && work < effort * (size + 128); ++steps) {
+    for (; steps < limit && effort > 0; ++steps) {
       const std::array<Extremes, 2> extremes = problem_.extremes();
       if (violation(extremes) <= target) break;
-      const Extremes& worst = extremes[extremes[1].gap() > extremes[0].gap() ? 1 : 0];
-      if (!advance(worst)) break;
-      work += 2 * size + 256 + factor_.size() * (size / 8 + factor_.size() / 4 + 64);
+      if (!advance(extremes[extremes[1].gap() > extremes[0].gap() ? 1 : 0])) break;
+      effort -= step_cost(problem_.size(), rank());
     }
     return steps;
   }
@@ -86,7 +91,7 @@ class ActiveSet {
   bool join(Index v) {
     const double pivot =
         block_.row(v)[v] + shift_ - dot(column_.data(), column_.data(), factor_.size());
-    if (!(pivot > 2e-15 * shift_)) return false;
+    if (!(pivot > 2e-15 * shift_) || factor_.is_full()) return false;
     factor_.append(column_.data(), std::sqrt(pivot), problem_.group(v));
     basis_.push_back(v);
     return true;

@@ -28,7 +28,7 @@ class Block {
     columns_.reset();
     diagonal_.assign(stride_, 0);
     for (Index v = 0; v < size; ++v) diagonal_[v] = matrix_.gram().diagonal()[points[v]];
-    if (matrix_.cost() > dear_cost) compute_missing();
+    if (matrix_.cost() > dear_cost) fetch_all();
   }
 
   const double* diagonal() const { return diagonal_.data(); }
@@ -45,23 +45,22 @@ class Block {
   }
 
   [[gnu::noinline]] const double* fetch(Index v) {
-    double* out = claim(v);
-    if (matrix_.holds(points_[v])) {
-      matrix_.copy_row(points_[v], points_, out);
-      std::fill(out + points_.size(), out + stride_, 0.0);
-    } else {
-      columns().fill(points_.subspan(v, 1), out);
-    }
-    return out;
+    columns().fill(points_.subspan(v, 1), claim(v));
+    return rows_[v];
   }
 
-  void compute_missing() {
+  void fetch_all() {
     std::vector<Index> missing;
-    for (Index v = 0; v < std::ssize(points_); ++v) {
-      if (matrix_.holds(points_[v])) continue;
-      claim(v);
-      missing.push_back(points_[v]);
+    std::vector<Index> held;
+    for (const bool is_held : {false, true}) {
+      for (Index v = 0; v < std::ssize(points_); ++v) {
+        if (matrix_.holds(points_[v]) != is_held) continue;
+        claim(v);
+        (is_held ? held : missing).push_back(points_[v]);
+      }
     }
+    if (!held.empty())
+      matrix_.copy_rows(held, points_, &values_[std::ssize(missing) * stride_], stride_);
     if (missing.empty()) return;
     const Columns& packed = columns();
     parallel_chunks(

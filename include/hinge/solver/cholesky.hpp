@@ -21,6 +21,7 @@ class Cholesky {
         diagonal_(capacity) {}
 
   Index size() const { return size_; }
+  bool is_full() const { return size_ == std::ssize(diagonal_); }
   Index stride() const { return stride_; }
   const double* border(int which) const { return borders_[which].data(); }
 

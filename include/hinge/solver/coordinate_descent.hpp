@@ -22,7 +22,7 @@ class CoordinateDescent {
     for (Index v = 0; v < std::ssize(values); ++v) {
       const Index point = problem.variables[v].point;
       if (values[v] != 0) gram.add_to(w_.data(), point, values[v]);
-      penalty_ += 0.1 * gram.diagonal()[point] / static_cast<double>(values.size());
+      penalty_ += 0.05 * gram.diagonal()[point] / static_cast<double>(values.size());
     }
   }
 
@@ -41,9 +41,11 @@ class CoordinateDescent {
       gap = sweep(active, gap);
       if (gap < milestone / 2) {
         milestone = gap;
-        patience = Index(20) * size;
+        patience = 20 * size;
       }
-      if (gap <= target || patience < 0 || std::ssize(active) < 512) break;
+      // The exact solver is quicker once progress stalls or few variables are left.
+      if (gap <= target || patience < 0 || std::ssize(active) < std::min<Index>(512, size / 8))
+        break;
     }
     make_feasible(problem_, values_);
   }
@@ -68,7 +70,7 @@ class CoordinateDescent {
       const double slope =
           gram_.dot(point, w_.data()) + linear + multipliers_[group] + penalty_ * excess_[group];
       const bool pressed = slope > 0 ? value == lower : value == upper;
-      if (!pressed || std::abs(slope) < last_gap * 0.5) active[count++] = v;
+      if (!pressed || std::abs(slope) < last_gap) active[count++] = v;
       if (pressed) continue;
       low = std::min(low, slope);
       high = std::max(high, slope);

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <iterator>
-#include <utility>
 #include <vector>
 
-#include "hinge/solver/active_set.hpp"
+#include "hinge/solver/block_solver.hpp"
 #include "hinge/solver/monitor.hpp"
 #include "hinge/solver/working_set.hpp"
 
@@ -35,68 +34,79 @@ inline void add_product_at(KernelMatrix& matrix, const std::vector<Index>& point
 /// violators; shrinking's is every variable still in play, and is itself decomposed.
 class Descent {
  public:
-  Descent(KernelMatrix& matrix, Budget& budget, bool shrinking)
-      : matrix_(matrix), block_(matrix), budget_(budget), shrinking_(shrinking) {}
+  Descent(KernelMatrix& matrix, bool shrinking)
+      : matrix_(matrix), blocks_(matrix), shrinking_(shrinking) {}
 
   /// Reduces the violation to the target, unless the budget ends first.
-  void run(Subproblem& problem, double target) {  // NOLINT(misc-no-recursion): depth is logarithmic
-    const std::vector<Index> points = distinct_points(problem.points());
-    if (problem.size() <= 512) {
-      matrix_.focus(points);
-      solve_block(problem, target);
+  void run(Subproblem& problem, double target, Budget& budget) {
+    Rounds rounds{distinct_points(problem.points())};
+    if (problem.size() <= one_block) {
+      matrix_.focus(rounds.points);
+      blocks_.solve(problem, target, budget);
       return;
     }
-    std::vector<Index> kept;
-    for (Index round = 0;; ++round) {
+    if (problem.size() <= max_packed && matrix_.cost() < cheap_enough_to_try) {
+      matrix_.focus(rounds.points);
+      blocks_.attempt(problem, target, budget);
+    }
+    while (true) {
       const std::array<Extremes, 2> extremes = problem.extremes();
       const double gap = violation(extremes);
-      if (gap <= target || !budget_.may_continue(gap)) return;
-      if (shrinking_) {
-        const std::vector<Index> active = unsettled(problem, extremes);
-        if (double(active.size()) < 0.6 * double(problem.size())) {
-          Subproblem part = problem.subset(active);
-          run(part, std::max(target, gap * 0.1));
-          merge_shrunk(problem, active, part);
-          continue;
-        }
+      if (gap <= target || !budget.may_continue(gap)) return;
+      const std::vector<Index> active =
+          shrinking_ ? unsettled(problem, extremes) : std::vector<Index>();
+      if (shrinking_ && 10 * std::ssize(active) < 7 * problem.size()) {
+        shrink(problem, active, std::max(target, gap / 10), budget);
+      } else {
+        const std::vector<Index> chosen = working_set(problem, extremes, rounds.kept, rounds.fresh);
+        solve_round(problem, chosen, rounds, std::max(target / 2, gap / 7), budget);
       }
-      const std::vector<Index> chosen = working_set(problem, extremes, kept, Index(256));
-      Subproblem part = problem.subset(chosen);
-      matrix_.focus(points);
-      solve_block(part, std::max(target / 2, gap * 0.1));
-      problem.take_steps(chosen, part);
-      add_product_at(matrix_, problem.points(), steps_of(part), problem.gradient());
-      kept = still_free(problem, chosen, kept);
     }
   }
 
  private:
-  /// Pair steps first, since they are cheapest; if they are slow, the two methods take turns.
-  void solve_block(Subproblem& problem, double target) {
-    block_.load(problem.points());
-    const auto unfinished = [&] {
-      const double gap = violation(problem.extremes());
-      return gap > target && budget_.may_continue(gap);
-    };
-    const bool was_stiff = std::exchange(stiff_, false);
-    for (Index effort = Index(2 * double(problem.size())) + 64; unfinished();
-         effort = std::min<Index>(2 * effort, 1 << 16)) {
-      const Index allowed = was_stiff && !stiff_ ? Index(double(effort) * 0.25) : effort;
-      budget_.spend(
-          std::max<Index>(1, run_smo(problem, block_, target, std::min(allowed, budget_.left()))));
-      if (!unfinished()) break;
-      stiff_ = true;
-      budget_.spend(ActiveSet(problem, block_).run(target, budget_.left(), Index(8) * effort));
+  static constexpr Index one_block = 512;
+  static constexpr Index least_fresh = 320;
+  static constexpr Index most_fresh = 768;
+  static constexpr double cheap_enough_to_try = 10;  ///< As one block, whose rows are not cached.
+
+  /// What one round hands to the next.
+  struct Rounds {
+    std::vector<Index> points;
+    std::vector<Index> kept = {};  ///< Free variables, which fresh violators need in order to move.
+    Index fresh = least_fresh;
+  };
+
+  void solve_round(Subproblem& problem, Indices chosen, Rounds& rounds, double target,
+                   Budget& budget) {
+    Subproblem part = problem.subset(chosen);
+    matrix_.focus(rounds.points);
+    blocks_.solve(part, target, budget);
+    problem.take_steps(chosen, part);
+    const PointWeights steps = part.net_steps();
+    add_product_at(matrix_, problem.points(), steps, problem.gradient());
+
+    // Where the worst violators are much alike few of them move, and more are needed to fill a
+    // round.
+    const Index wanted = rounds.fresh * (least_fresh / 2) / (std::ssize(steps.points) + 1);
+    rounds.fresh = std::max(least_fresh, std::min({wanted, problem.size() / 32, most_fresh}));
+
+    std::vector<Index> old = rounds.kept;
+    std::sort(old.begin(), old.end());
+    std::vector<Index> newest_first;
+    std::set_difference(chosen.begin(), chosen.end(), old.begin(), old.end(),
+                        std::back_inserter(newest_first));
+    for (const Index v : rounds.kept) newest_first.push_back(v);
+    rounds.kept.clear();
+    const Index room = blocks_.is_stiff() ? 2 * one_block : one_block;
+    for (const Index v : newest_first) {
+      if (problem.is_free(v) && std::ssize(rounds.kept) < room) rounds.kept.push_back(v);
     }
   }
 
-  static PointWeights steps_of(const Subproblem& part) {
-    PointWeights steps;
-    for (Index k = 0; k < part.size(); ++k) steps.add(part.points()[k], part.step(k));
-    return steps;
-  }
-
-  void merge_shrunk(Subproblem& problem, Indices active, const Subproblem& part) {
+  void shrink(Subproblem& problem, Indices active, double target, Budget& budget) {
+    Subproblem part = problem.subset(active);
+    run(part, target, budget);
     problem.take_steps(active, part);
     std::vector<Index> rest;
     for (Index v = 0, k = 0; v < problem.size(); ++v) {
@@ -107,29 +117,13 @@ class Descent {
       }
     }
     std::vector<double> changes(rest.size());
-    add_product_at(matrix_, gather(problem.points(), rest), steps_of(part), changes.data());
+    add_product_at(matrix_, gather(problem.points(), rest), part.net_steps(), changes.data());
     for (Index k = 0; k < std::ssize(rest); ++k) problem.gradient()[rest[k]] += changes[k];
   }
 
-  /// Free variables stay in the block, the newest first: each fresh violator needs them to move.
-  std::vector<Index> still_free(const Subproblem& problem, Indices chosen,
-                                const std::vector<Index>& kept) const {
-    std::vector<Index> next;
-    std::vector<Index> old = kept;
-    std::sort(old.begin(), old.end());
-    std::set_difference(chosen.begin(), chosen.end(), old.begin(), old.end(),
-                        std::back_inserter(next));
-    next.insert(next.end(), kept.begin(), kept.end());
-    std::erase_if(next, [&](Index v) { return !problem.is_free(v); });
-    next.resize(std::min<Index>(std::ssize(next), Index(stiff_ ? 1024 : 256)));
-    return next;
-  }
-
   KernelMatrix& matrix_;
-  Block block_;
-  Budget& budget_;
+  BlockSolver blocks_;
   bool shrinking_;
-  bool stiff_ = false;  ///< Whether pair steps were too slow for the last block.
 };
 
 }  // namespace hinge::detail

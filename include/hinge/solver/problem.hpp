@@ -46,6 +46,51 @@ struct Solution {
   Report report;
 };
 
+/// Weights on points, those of adjacent variables on one point merged.
+class PointWeights {
+ public:
+  void add(Index point, double weight) {
+    if (weight == 0) return;
+    if (points.empty() || points.back() != point) {
+      points.push_back(point);
+      weights.push_back(weight);
+    } else if ((weights.back() += weight) == 0) {
+      points.pop_back();
+      weights.pop_back();
+    }
+  }
+
+  operator Combination() const { return {points, weights}; }  // NOLINT(google-explicit-constructor)
+
+  std::vector<Index> points;
+  std::vector<double> weights;
+};
+
+inline PointWeights weights_of(const Problem& problem, const std::vector<double>& values) {
+  PointWeights sum;
+  for (Index v = 0; v < std::ssize(values); ++v) sum.add(problem.variables[v].point, values[v]);
+  return sum;
+}
+
+inline std::vector<Index> points_of(const Problem& problem) {
+  std::vector<Index> points(problem.variables.size());
+  for (std::size_t v = 0; v < points.size(); ++v) points[v] = problem.variables[v].point;
+  return points;
+}
+
+inline std::vector<double> linear_terms(const Problem& problem) {
+  std::vector<double> terms(problem.variables.size());
+  for (std::size_t v = 0; v < terms.size(); ++v) terms[v] = problem.variables[v].linear;
+  return terms;
+}
+
+inline double largest_bound(const Problem& problem) {
+  double largest = 0;
+  for (const Variable& variable : problem.variables)
+    largest = std::max(largest, variable.upper - variable.lower);
+  return largest;
+}
+
 inline double largest_kernel_value(const Gram& gram, const Problem& problem) {
   double largest = 0;
   for (const Variable& variable : problem.variables) {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "hinge/solver/accuracy.hpp"
-#include "hinge/solver/coordinate_descent.hpp"
 #include "hinge/solver/descent.hpp"
+#include "hinge/solver/linear_start.hpp"
 
 namespace hinge::detail {
 
@@ -34,13 +34,13 @@ class Solver {
 
   /// Starts from a feasible point near `start`. The report's figures are not divided by the unit.
   const Solution& solve(const Problem& problem, std::vector<double> start, const Unit& unit = {}) {
-    const double tolerance = monitor_.options().tolerance;
     Budget budget(monitor_, 200000 + 5000 * std::ssize(start));
-    make_feasible(problem, start);
-    if (linear_ != nullptr && std::ssize(start) > 2048) {
-      CoordinateDescent(*linear_, problem, start)
-          .run(unit.measure ? 0 : tolerance * unit.size, budget);
+    const double tolerance = monitor_.options().tolerance;
+    if (linear_ != nullptr) {
+      LinearStart(matrix_, descent_, budget)
+          .run(problem, start, unit.measure ? 0 : tolerance * unit.size);
     }
+    make_feasible(problem, start);
     begin(problem, std::move(start), precision_for(problem, tolerance * unit.size));
 
     double aim = unbounded;
@@ -73,9 +73,7 @@ class Solver {
 
  private:
   Precision precision_for(const Problem& problem, double target) const {
-    double bound = 0;
-    for (const Variable& variable : problem.variables)
-      bound = std::max({bound, variable.upper, -variable.lower});
+    const double bound = largest_bound(problem);
     const double error = gram().single_precision_error();
     const bool worthwhile = double(problem.variables.size()) * gram().cost(Precision::Single) > 200;
     return worthwhile && error < 1 && 10 * error * bound < target ? Precision::Single
@@ -110,15 +108,9 @@ class Solver {
     matrix_.set_precision(now_.precision = precision);
     noise_ = 0;
     now_.w.assign(linear_ != nullptr ? linear_->dimensions() : 0, 0);
-    restart_gradient(problem);
+    now_.gradient = linear_terms(problem);
     add_product(problem, now_.values);
     fresh_ = true;
-  }
-
-  void restart_gradient(const Problem& problem) {
-    now_.gradient.resize(problem.variables.size());
-    for (Index v = 0; v < std::ssize(now_.gradient); ++v)
-      now_.gradient[v] = problem.variables[v].linear;
   }
 
   /// Adds K times a change of the values to the gradient. A linear kernel's gradient comes afresh
@@ -126,11 +118,10 @@ class Solver {
   void add_product(const Problem& problem, const std::vector<double>& change) {
     const PointWeights sum = weights_of(problem, change);
     if (sum.points.empty()) return;
-    std::vector<Index> points(change.size());
-    for (Index v = 0; v < std::ssize(points); ++v) points[v] = problem.variables[v].point;
+    const std::vector<Index> points = points_of(problem);
     if (linear_ != nullptr) {
       linear_->add_to(now_.w.data(), sum);
-      restart_gradient(problem);
+      now_.gradient = linear_terms(problem);
       linear_->project(points, now_.w.data(), now_.gradient.data(), matrix_.threads());
       return;
     }
@@ -141,10 +132,8 @@ class Solver {
 
   void improve(const Problem& problem, double aim, Budget& budget) {
     const std::vector<Variable>& variables = problem.variables;
-    Subproblem all(std::ssize(variables), problem.groups);
-    for (Index v = 0; v < all.size(); ++v)
-      all.set(v, variables[v], now_.values[v], now_.gradient[v]);
-    Descent(matrix_, budget, monitor_.options().shrinking).run(all, aim);
+    Subproblem all(problem, now_.values, now_.gradient);
+    descent_.run(all, aim, budget);
 
     std::vector<double> steps(all.size());
     for (Index v = 0; v < all.size(); ++v) {
@@ -166,6 +155,7 @@ class Solver {
   /// The promise allows the gradient an error of half the target. Probes may miss the worst point,
   /// and steps pile up rounding, so each test leaves room to spare.
   bool is_accurate(const Problem& problem, double target) const {
+    if (4e-16 * std::abs(now_.level[0]) > target) give_up(problem, "in double precision");
     if (linear_ != nullptr) return true;
     if (now_.precision == Precision::Single) {
       return single_error_bound(gram(), now_.values) <= target / 4 ||
@@ -184,6 +174,7 @@ class Solver {
   KernelMatrix& matrix_;
   Monitor& monitor_;
   const LinearGram* linear_ = matrix_.gram().as_linear();
+  Descent descent_{matrix_, monitor_.options().shrinking};
   std::vector<Variable> variables_;  ///< Of the last problem.
   Solution now_;
   double noise_ = 0;    ///< The most rounding error that the gradient has been exposed to.

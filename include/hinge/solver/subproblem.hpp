@@ -52,24 +52,11 @@ struct Extremes {
 /// it was set up, which keep their own precision however large the values are.
 class Subproblem {
  public:
-  Subproblem(Index size, int groups)
-      : size_(size),
-        stride_(round_up(size, max_lanes)),
-        groups_(groups),
-        arrays_((4 + 2 * groups) * stride_),
-        points_(size),
-        group_(size) {
-    std::fill_n(arrays_.data(), 4 * stride_, 0.0);
-    std::fill_n(&arrays_[4 * stride_], 2 * stride_ * groups, barred);
-  }
-
-  void set(Index v, const Variable& variable, double value, double gradient_value) {
-    points_[v] = variable.point;
-    group_[v] = static_cast<char>(variable.group);
-    gradient()[v] = gradient_value;
-    arrays_[2 * stride_ + v] = variable.lower - value;
-    arrays_[3 * stride_ + v] = variable.upper - value;
-    set_step(v, 0);
+  /// All of a problem.
+  Subproblem(const Problem& problem, const std::vector<double>& values,
+             const std::vector<double>& gradient)
+      : Subproblem(std::ssize(values), problem.groups) {
+    for (Index v = 0; v < size_; ++v) set(v, problem.variables[v], values[v], gradient[v]);
   }
 
   Subproblem subset(Indices chosen) const {
@@ -99,12 +86,12 @@ class Subproblem {
   const double* fall_bars(int group) const { return &arrays_[(5 + 2 * group) * stride_]; }
 
   /// How far v can go in a direction, as a multiple of it.
-  double room(Index v, double direction) const {
+  HINGE_INLINE double room(Index v, double direction) const {
     return ((direction > 0 ? upper(v) : lower(v)) - step(v)) / direction;
   }
 
   /// Moves v by length * direction, landing exactly on its bound if that takes all the room.
-  void move(Index v, double direction, double length) {
+  HINGE_INLINE void move(Index v, double direction, double length) {
     const double bound = direction > 0 ? upper(v) : lower(v);
     set_step(v, length >= room(v, direction)
                     ? bound
@@ -117,6 +104,12 @@ class Subproblem {
     if (step(v) == lower(v)) return lower_bound;
     return step(v) == upper(v) ? upper_bound
                                : std::clamp(value + step(v), lower_bound, upper_bound);
+  }
+
+  PointWeights net_steps() const {
+    PointWeights steps;
+    for (Index v = 0; v < size_; ++v) steps.add(points_[v], step(v));
+    return steps;
   }
 
   /// Takes on the steps, but not the gradient, of a solved subset.
@@ -145,6 +138,26 @@ class Subproblem {
   }
 
  private:
+  Subproblem(Index size, int groups)
+      : size_(size),
+        stride_(round_up(size, max_lanes)),
+        groups_(groups),
+        arrays_((4 + 2 * groups) * stride_),
+        points_(size),
+        group_(size) {
+    std::fill_n(arrays_.data(), 4 * stride_, 0.0);
+    std::fill_n(&arrays_[4 * stride_], 2 * stride_ * groups, barred);
+  }
+
+  void set(Index v, const Variable& variable, double value, double gradient_value) {
+    points_[v] = variable.point;
+    group_[v] = static_cast<char>(variable.group);
+    gradient()[v] = gradient_value;
+    arrays_[2 * stride_ + v] = variable.lower - value;
+    arrays_[3 * stride_ + v] = variable.upper - value;
+    set_step(v, 0);
+  }
+
   void set_step(Index v, double value) {
     arrays_[stride_ + v] = value;
     arrays_[(4 + 2 * group(v)) * stride_ + v] = value < upper(v) ? 0 : barred;
@@ -162,25 +175,5 @@ class Subproblem {
 inline double violation(const std::array<Extremes, 2>& extremes) {
   return std::max(extremes[0].gap(), extremes[1].gap());
 }
-
-/// Weights on points, those of adjacent variables on one point merged.
-class PointWeights {
- public:
-  void add(Index point, double weight) {
-    if (weight == 0) return;
-    if (points.empty() || points.back() != point) {
-      points.push_back(point);
-      weights.push_back(weight);
-    } else if ((weights.back() += weight) == 0) {
-      points.pop_back();
-      weights.pop_back();
-    }
-  }
-
-  operator Combination() const { return {points, weights}; }
-
-  std::vector<Index> points;
-  std::vector<double> weights;
-};
 
 }  // namespace hinge::detail

@@ -51,7 +51,7 @@ inline std::vector<Index> working_set(const Subproblem& problem,
 /// bound by a margin, which is a share of the violation.
 inline std::vector<Index> unsettled(const Subproblem& problem,
                                     const std::array<Extremes, 2>& extremes) {
-  const double margin = 1.0 * violation(extremes) / 2;
+  const double margin = 0.4 * violation(extremes);
   std::array<double, 2> middle{};
   for (int group = 0; group < problem.groups(); ++group) {
     const auto [low, high, riser, faller] = extremes[group];

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+
+#include "hinge/solver/active_set.hpp"
+#include "hinge/solver/monitor.hpp"
+#include "hinge/solver/smo.hpp"
+
+namespace hinge::detail {
+
+/// Solves one working set after another. Pair steps come first, since they are cheap; once they
+/// have cost a good part of what the active-set method would, that takes a turn. Neither can then
+/// waste much more time than the other needs.
+class BlockSolver {
+ public:
+  explicit BlockSolver(KernelMatrix& matrix) : block_(matrix) {}
+
+  /// Whether pair steps were too slow for the last block.
+  bool is_stiff() const { return stiff_; }
+
+  /// Pair steps alone, for about as long as they take on an easy problem.
+  void attempt(Subproblem& problem, double target, Budget& budget) {
+    if (stiff_ || !is_unfinished(problem, target, budget)) return;
+    block_.load(problem.points());
+    step_pairs(problem, target, 3 * problem.size() / 2, budget);
+  }
+
+  void solve(Subproblem& problem, double target, Budget& budget) {
+    block_.load(problem.points());
+    const double patience = stiff_ ? 0.1 : 0.4;
+    stiff_ = false;
+    for (Index spent = 0; is_unfinished(problem, target, budget);) {
+      const Index turn = std::clamp<Index>(spent, problem.size() / 4 + 64, 1 << 16);
+      step_pairs(problem, target, turn, budget);
+      spent += turn;
+      const double price = active_set_price(problem);
+      if (double(spent) < patience * price || !is_unfinished(problem, target, budget)) continue;
+      ActiveSet method(problem, block_, 4 * rank_);
+      budget.spend(method.run(target, budget.left(), 8 * std::max(price, double(turn))));
+      stiff_ = violation(problem.extremes()) <= target;
+      rank_ = std::max(least_rank, stiff_ ? method.rank() * 5 / 4 : method.rank() * 2);
+    }
+  }
+
+ private:
+  static constexpr Index least_rank = 32;
+
+  static bool is_unfinished(const Subproblem& problem, double target, Budget& budget) {
+    const double gap = violation(problem.extremes());
+    return gap > target && budget.may_continue(gap);
+  }
+
+  /// A turn without a step still counts, so that the budget ends any stall.
+  void step_pairs(Subproblem& problem, double target, Index limit, Budget& budget) {
+    budget.spend(
+        std::max<Index>(1, run_smo(problem, block_, target, std::min(limit, budget.left()))));
+  }
+
+  /// In pair steps: about two of its own for each free variable, on a basis that is still growing.
+  double active_set_price(const Subproblem& problem) const {
+    Index free = 0;
+    for (Index v = 0; v < problem.size(); ++v) free += problem.is_free(v) ? 1 : 0;
+    return double(2 * free + 32) *
+           ActiveSet::step_cost(problem.size(), std::min(free, rank_) * 2 / 3);
+  }
+
+  Block block_;
+  Index rank_ = least_rank;  ///< A guess at the size of the next basis.
+  bool stiff_ = false;
+};
+
+}  // namespace hinge::detail
