@@ -12,7 +12,6 @@
 #include "predictor.hpp"
 #include "programs.hpp"
 #include "score.hpp"
-#include "text.hpp"
 
 namespace svm {
 namespace {
@@ -28,8 +27,10 @@ Writes a prediction for each row of the test file, and prints a score if the row
 /// Gathers rows until there are enough to keep all threads busy, then predicts and writes them.
 class Pipeline {
  public:
-  Pipeline(const hinge::LibsvmModel& file, std::ostream& out)
-      : model_(file.model), predictor_(file), out_(out) {}
+  Pipeline(const hinge::LibsvmModel& file, bool probabilities, std::ostream& out)
+      : model_(file.model), predictor_(file, probabilities), out_(out) {
+    out << predictor_.heading();
+  }
 
   void add(const hinge::Dataset& batch, const std::string& name) {
     // A precomputed kernel's value for training row j is at index j + 1.
@@ -58,9 +59,7 @@ class Pipeline {
     std::vector<double> predictions(x.rows());
     std::vector<std::string> lines(x.rows());
     model_.expansion()->evaluate(x, 0, [&](Index i, hinge::detail::Outputs values) {
-      predictions[i] = predictor_.predict(values);
-      append_rounded(lines[i], predictions[i], 17);
-      lines[i] += '\n';
+      predictions[i] = predictor_.predict(values, lines[i]);
     });
     for (const std::string& line : lines) out_ << line;
     for (std::size_t i = 0; i < truths_.size(); ++i) score_.add(truths_[i], predictions[i]);
@@ -104,16 +103,17 @@ void svm_predict(Arguments& arguments) {
       arguments.refuse_flag();
     }
   }
-  require(!probabilities, {"-b 1 is not supported"});
   const auto& files = arguments.files(3, 3, "a test file, a model file and an output file");
   check_output(files[2], files[0]);
   check_output(files[2], files[1]);
   std::ifstream input = hinge::detail::open_for_reading(files[0]);
   const hinge::LibsvmModel file = hinge::read_libsvm_model(files[1]);
+  require(!probabilities || file.has_probabilities(),
+          {files[1], " has no probabilities; train it with -b 1"});
 
   Score score;
   hinge::detail::write_atomically(files[2], [&](std::ostream& out) {
-    Pipeline pipeline(file, out);
+    Pipeline pipeline(file, probabilities, out);
     hinge::read_libsvm_batches(
         input, files[0], [&](const hinge::Dataset& batch) { pipeline.add(batch, files[0]); },
         hinge::LabelColumn::optional);
@@ -121,7 +121,9 @@ void svm_predict(Arguments& arguments) {
     require(pipeline.written() > 0, {files[0], " has no rows"});
     score = pipeline.score();
   });
-  if (!arguments.has("-q") && score.total() > 0) print_score(score, file.regresses());
+  if (arguments.has("-q")) return;
+  if (probabilities && file.error_scale) print_error_scale(*file.error_scale, "");
+  if (score.total() > 0) print_score(score, file.regresses());
 }
 
 }  // namespace

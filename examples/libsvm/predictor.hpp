@@ -6,33 +6,75 @@
 #include <vector>
 
 #include "hinge/io/libsvm_model.hpp"
+#include "probabilities.hpp"
+#include "text.hpp"
 
 namespace svm {
 
 /// Turns a sample's decision values into a prediction by LIBSVM's rules. The model must outlive it.
 class Predictor {
  public:
-  explicit Predictor(const hinge::LibsvmModel& file)
-      : file_(file), pairs_(hinge::detail::libsvm_pairs(file.order)) {}
+  Predictor(const hinge::LibsvmModel& file, bool probabilities)
+      : file_(file),
+        pairs_(hinge::detail::libsvm_pairs(file.order)),
+        probabilities_(probabilities && !file.regresses()) {}
 
-  double predict(hinge::detail::Outputs values) const {
+  /// The first line of the output, which names the columns if there are several.
+  std::string heading() const {
+    if (!probabilities_) return "";
+    if (!file_.classifies()) return "label normal outlier\n";
+    std::string text = "labels";
+    for (const int k : file_.order) text += ' ' + std::to_string(file_.labels[k]);
+    return text + '\n';
+  }
+
+  /// Returns the prediction, and appends its line of output.
+  double predict(hinge::detail::Outputs values, std::string& line) const {
+    const std::vector<double> chances = probabilities_ ? chances_of(values) : std::vector<double>();
+    const double prediction =
+        probabilities_ && file_.classifies() ? label_of_greatest(chances) : decide(values);
+    append_rounded(line, prediction, 17);
+    for (const double chance : chances) append_rounded(line += ' ', chance, 6);
+    line += '\n';
+    return prediction;
+  }
+
+ private:
+  double decide(hinge::detail::Outputs values) const {
     if (file_.regresses()) return values[0];
     if (!file_.classifies()) return values[0] > 0 ? 1 : -1;
-    // A tie goes to the class that the file lists first.
     hinge::detail::Scratch<int, 256> votes(std::ssize(file_.order));
     const std::span tally(votes.data(), file_.order.size());
     std::fill(tally.begin(), tally.end(), 0);
     for (const auto& [first, second, machine, sign] : pairs_) {
       ++tally[sign * values[machine] > 0 ? first : second];
     }
-    return label_at(std::max_element(tally.begin(), tally.end()) - tally.begin());
+    return label_of_greatest(tally);
   }
 
- private:
-  int label_at(hinge::Index position) const { return file_.labels[file_.order[position]]; }
+  /// In the order of the heading.
+  std::vector<double> chances_of(hinge::detail::Outputs values) const {
+    if (!file_.classifies()) {
+      const double normal = chance_of_normal(file_.density_marks, values[0]);
+      return {normal, 1 - normal};
+    }
+    std::vector<double> by_class(file_.order.size());
+    hinge::detail::class_probabilities(values, file_.sigmoids, hinge::Multiclass::OneVsOne,
+                                       by_class);
+    std::vector<double> chances(by_class.size());
+    for (std::size_t k = 0; k < chances.size(); ++k) chances[k] = by_class[file_.order[k]];
+    return chances;
+  }
+
+  /// A tie goes to the class that the file lists first.
+  int label_of_greatest(const auto& scores) const {
+    return file_
+        .labels[file_.order[std::max_element(scores.begin(), scores.end()) - scores.begin()]];
+  }
 
   const hinge::LibsvmModel& file_;
   std::vector<hinge::detail::LibsvmPair> pairs_;
+  bool probabilities_;
 };
 
 }  // namespace svm

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "hinge/io/libsvm_model.hpp"
+#include "probabilities.hpp"
+#include "score.hpp"
 #include "training_set.hpp"
 
 namespace svm {
@@ -30,6 +32,7 @@ inline void print_summary(const hinge::LibsvmModel& file, const TrainingSet& dat
   if (!flags.classifies()) {
     const double rows = flags.type == LibsvmType::EpsilonSvr ? double(data.y.size()) : 0;
     print_machine(file.model.machine(), flags.type, 1, flags.c * rows);
+    if (file.error_scale) print_error_scale(*file.error_scale, " ");
     return;
   }
   std::vector<double> sizes;
@@ -44,6 +47,19 @@ inline void print_summary(const hinge::LibsvmModel& file, const TrainingSet& dat
                   has_nu ? flags.c * weights[first] * (sizes[first] + sizes[second]) : 0);
   }
   std::printf("Total nSV = %zu\n", file.model.support_rows().size());
+}
+
+inline void print_validation(const Eigen::VectorXd& predictions, const TrainingSet& data,
+                             const TrainFlags& flags) {
+  Score score;
+  for (Index i = 0; i < predictions.size(); ++i) score.add(data.y[i], predictions[i]);
+  if (flags.regresses()) {
+    std::printf("Cross Validation Mean squared error = %g\n", score.mean_squared_error());
+    std::printf("Cross Validation Squared correlation coefficient = %g\n",
+                score.squared_correlation());
+  } else {
+    std::printf("Cross Validation Accuracy = %g%%\n", score.percent_correct());
+  }
 }
 
 }  // namespace svm

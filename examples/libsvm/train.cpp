@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <cstdio>
 
-#include "hinge/hinge.hpp"
+#include "fit.hpp"
 #include "hinge/io/libsvm_model_writer.hpp"
 #include "programs.hpp"
 #include "summary.hpp"
@@ -23,22 +22,23 @@ void settle(TrainFlags& flags, const TrainingSet& data, const Arguments& argumen
   }
 }
 
-template <hinge::Formulation F>
-hinge::LibsvmModel fit(const F& formulation, const TrainingSet& data, const TrainFlags& flags) {
-  if constexpr (F::goal == hinge::Goal::Novelty) {
-    return hinge::to_libsvm(hinge::train(formulation, flags.kernel, data.x, flags.options));
-  } else {
-    return hinge::to_libsvm(hinge::train(formulation, flags.kernel, data.x, data.y, flags.options));
-  }
-}
-
 void train_with(const hinge::Formulation auto& formulation, const TrainingSet& data,
-                const TrainFlags& flags) {
-  hinge::LibsvmModel file = fit(formulation, data, flags);
-  file.serials = data.serials;
-  for (const int label : data.labels) {
-    const auto at = std::lower_bound(file.labels.begin(), file.labels.end(), label);
-    file.order.push_back(static_cast<int>(at - file.labels.begin()));
+                const TrainFlags& flags, const Arguments& arguments) {
+  if (flags.folds > 0) {
+    if (flags.folds > data.x.rows()) {
+      arguments.warn({"-v ", flags.folds, " becomes leave-one-out, on ", data.x.rows(), " rows"});
+    }
+    print_validation(held_out_predictions(formulation, data, flags, flags.folds), data, flags);
+    return;
+  }
+  hinge::LibsvmModel file = fit(formulation, data, flags, flags.options);
+  if (flags.probabilities && flags.regresses()) {
+    file.error_scale = error_scale(held_out_predictions(formulation, data, flags, 5) - data.y);
+  } else if (flags.probabilities && !flags.classifies()) {
+    file.density_marks = density_marks(file.model.decision_function(data.x));
+    if (file.density_marks.empty()) {
+      arguments.warn({"the model gets no probabilities: they need five rows on each side"});
+    }
   }
   if (!flags.quiet) print_summary(file, data, flags);
   hinge::write_libsvm_model(flags.model_file, file);
@@ -46,21 +46,20 @@ void train_with(const hinge::Formulation auto& formulation, const TrainingSet& d
 
 void svm_train(Arguments& arguments) {
   TrainFlags flags(arguments);
-  require(flags.folds == 0 && !flags.probabilities, {"-v and -b 1 are not supported"});
   if (flags.folds == 0) check_output(flags.model_file, flags.data_file);
   const TrainingSet data(flags);
   settle(flags, data, arguments);
   switch (flags.type) {
     case LibsvmType::CSvc:
-      return train_with(hinge::SoftMargin{flags.c}, data, flags);
+      return train_with(hinge::SoftMargin{flags.c}, data, flags, arguments);
     case LibsvmType::NuSvc:
-      return train_with(hinge::NuSvm{flags.nu}, data, flags);
+      return train_with(hinge::NuSvm{flags.nu}, data, flags, arguments);
     case LibsvmType::OneClass:
-      return train_with(hinge::OneClass{flags.nu}, data, flags);
+      return train_with(hinge::OneClass{flags.nu}, data, flags, arguments);
     case LibsvmType::EpsilonSvr:
-      return train_with(hinge::EpsilonSvr{flags.c, flags.epsilon}, data, flags);
+      return train_with(hinge::EpsilonSvr{flags.c, flags.epsilon}, data, flags, arguments);
     case LibsvmType::NuSvr:
-      return train_with(hinge::NuSvr{flags.c, flags.nu}, data, flags);
+      return train_with(hinge::NuSvr{flags.c, flags.nu}, data, flags, arguments);
   }
 }
 

@@ -49,6 +49,7 @@ struct TrainFlags {
     model_file = files.size() > 1 ? files[1]
                                   : std::filesystem::path(data_file).filename().string() + ".model";
     require(weights.empty() || classifies(), {"-wi weighs classes, so it needs -s 0 or -s 1"});
+    if (folds > 0 && files.size() > 1) arguments.warn({"-v writes no model to ", model_file});
     if (!quiet) mention_idle_flags(arguments);
   }
 

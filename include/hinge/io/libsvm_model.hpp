@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,7 +9,7 @@
 #include <vector>
 
 #include "hinge/io/numbers.hpp"
-#include "hinge/models/classifier.hpp"
+#include "hinge/models/calibrated.hpp"
 
 namespace hinge {
 
@@ -26,10 +25,10 @@ struct LibsvmModel {
   /// The classes in the file's order, in which LIBSVM breaks ties. Empty: the model's order.
   std::vector<int> order = {};
 
-  /// For each machine, P(its positive class) = 1 / (1 + exp(a g + b)). In regression, `prob_a`
-  /// alone holds the scale of the errors' Laplace distribution.
-  std::vector<double> prob_a = {};
-  std::vector<double> prob_b = {};
+  /// What svm-train -b 1 adds. Classification: a sigmoid for each machine.
+  std::vector<PlattSigmoid> sigmoids = {};
+  /// Regression: the scale of the errors' Laplace distribution.
+  std::optional<double> error_scale = std::nullopt;
   /// One-class: the ten decision values at which the probability of being normal steps up.
   std::vector<double> density_marks = {};
 
@@ -54,10 +53,18 @@ struct LibsvmModel {
 
   bool classifies() const { return type() <= LibsvmType::NuSvc; }
   bool regresses() const { return type() >= LibsvmType::EpsilonSvr; }
+  bool has_probabilities() const {
+    return !sigmoids.empty() || error_scale || !density_marks.empty();
+  }
 
   Classifier<Eigen::VectorXi> classifier() const {
     detail::require(classifies(), {"the model is not a classifier"});
     return {model.expansion(), model.recipe(), labels};
+  }
+
+  CalibratedClassifier<Eigen::VectorXi> calibrated_classifier() const {
+    detail::require(has_probabilities(), {"the model was trained without probabilities"});
+    return {classifier(), sigmoids};
   }
 
   Regressor<> regressor() const {
@@ -86,6 +93,13 @@ LibsvmModel to_libsvm(const Classifier<Labels>& classifier) {
         {"LIBSVM's class labels are whole numbers of 32 bits, which ", text, " is not"});
     file.labels.push_back(static_cast<int>(*number));
   }
+  return file;
+}
+
+template <LabelRange Labels>
+LibsvmModel to_libsvm(const CalibratedClassifier<Labels>& calibrated) {
+  LibsvmModel file = to_libsvm(calibrated.classifier());
+  file.sigmoids = calibrated.sigmoids();
   return file;
 }
 

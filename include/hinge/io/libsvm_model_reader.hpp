@@ -85,16 +85,13 @@ class LibsvmReader {
     constexpr std::array methods{Method::SoftMargin, Method::NuSvm, Method::OneClass,
                                  Method::EpsilonSvr, Method::NuSvr};
     const Recipe recipe{.method = methods[static_cast<int>(header_.type)]};
-    LibsvmModel file{{expansion(features, threads), recipe},
-                     labels_,
-                     order_,
-                     header_.prob_a,
-                     header_.prob_b,
-                     header_.density_marks};
+    LibsvmModel file{{expansion(features, threads), recipe}, labels_, order_};
+    file.sigmoids.resize(header_.prob_b.size());
     for (std::size_t p = 0; p < header_.prob_b.size(); ++p) {
-      file.prob_a[pairs_[p].machine] = header_.prob_a[p];
-      file.prob_b[pairs_[p].machine] = header_.prob_b[p] * pairs_[p].sign;
+      file.sigmoids[pairs_[p].machine] = {header_.prob_a[p], header_.prob_b[p] * pairs_[p].sign};
     }
+    if (file.regresses() && !header_.prob_a.empty()) file.error_scale = header_.prob_a[0];
+    file.density_marks = header_.density_marks;
     return file;
   }
 

@@ -75,8 +75,10 @@ class LibsvmWriter {
     std::sort(labels.begin(), labels.end());
     const auto twin = std::adjacent_find(labels.begin(), labels.end());
     if (twin != labels.end()) fail({"two classes would have the LIBSVM label ", *twin});
-    require(file_.prob_a.empty() || !one_versus_all(),
+    require(file_.sigmoids.empty() || !one_versus_all(),
             {"LIBSVM's probabilities need a model trained one-against-one"});
+    require(file_.sigmoids.empty() || file_.sigmoids.size() == model_.machines().size(),
+            {"a LIBSVM model needs a sigmoid for each machine, or none"});
   }
 
   /// Each machine's w becomes its one support vector.
@@ -130,9 +132,10 @@ class LibsvmWriter {
   }
 
   void write_header(std::ostream& out) const {
+    const auto put = [&](auto value) { out << ' ' << number_text(value); };
     const auto list = [&](std::string_view key, const auto& values) {
       out << key;
-      for (const auto value : values) out << ' ' << number_text(value);
+      for (const auto value : values) put(value);
       out << '\n';
     };
     const BuiltinKernel& kernel = model_.kernel();
@@ -146,23 +149,18 @@ class LibsvmWriter {
     list("rho", rho_);
     if (file_.classifies())
       list("label", gather(file_.labels, std::vector<Index>(order_.begin(), order_.end())));
-    if (!file_.prob_a.empty()) list("probA", by_pair(file_.prob_a, false));
-    if (!file_.prob_b.empty()) list("probB", by_pair(file_.prob_b, true));
+    if (!file_.sigmoids.empty()) {
+      // Swapping a sigmoid's classes negates both g and the exponent: a stays, and b changes sign.
+      out << "probA";
+      for (const auto& pair : pairs_) put(file_.sigmoids[pair.machine].a);
+      out << "\nprobB";
+      for (const auto& pair : pairs_) put(file_.sigmoids[pair.machine].b * pair.sign);
+      out << '\n';
+    }
+    if (file_.error_scale) list("probA", std::array{*file_.error_scale});
     if (!file_.density_marks.empty()) list("prob_density_marks", file_.density_marks);
     if (file_.classifies()) list("nr_sv", counts_);
     out << "SV\n";
-  }
-
-  /// Swapping a sigmoid's classes negates g and the exponent, so a stays and b changes sign.
-  std::vector<double> by_pair(const std::vector<double>& by_machine, bool is_signed) const {
-    require(by_machine.size() == pairs_.size(),
-            {"prob_a and prob_b need a value for each machine"});
-    std::vector<double> values;
-    values.reserve(pairs_.size());
-    for (const LibsvmPair& pair : pairs_) {
-      values.push_back(by_machine[pair.machine] * (is_signed ? pair.sign : 1));
-    }
-    return values;
   }
 
   void append_line(std::string& text, Index line) const {
