@@ -68,6 +68,11 @@ class Gram {
   /// A rough bound on the error of one value in single precision.
   virtual double single_precision_error() const { return 1e100; }
 
+  /// How much more than a value's own rounding the rounding of its argument may add: at most, and
+  /// for the value K(i, j). Both are in units of the precision.
+  virtual double sensitivity() const { return 0; }
+  virtual double sensitivity_at(Index /*i*/, Index /*j*/, double /*value*/) const { return 0; }
+
   virtual std::unique_ptr<Columns> columns(Indices points, Precision precision,
                                            int threads) const = 0;
 

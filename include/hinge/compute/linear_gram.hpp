@@ -30,13 +30,7 @@ class LinearGram final : public Gram {
   double dot(Index point, const double* w) const {
     const Row row = x_.row(point);
     if (!row.sparse) return detail::dot(row.doubles, w, row.size);
-    double even = 0;
-    double odd = row.size % 2 != 0 ? row.doubles[row.size - 1] * w[row.columns[row.size - 1]] : 0;
-    for (Index k = 0; k + 1 < row.size; k += 2) {
-      even += row.doubles[k] * w[row.columns[k]];
-      odd += row.doubles[k + 1] * w[row.columns[k + 1]];
-    }
-    return even + odd;
+    return sum_over(row.size, [&](Index k) { return row.doubles[k] * w[row.columns[k]]; });
   }
 
   void add_to(double* w, Index point, double weight) const {

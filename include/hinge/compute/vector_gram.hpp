@@ -62,6 +62,11 @@ class VectorGram final : public Gram {
 
   double single_precision_error() const override { return encoding_.single_precision_error(); }
 
+  double sensitivity() const override { return encoding_.sensitivity(); }
+  double sensitivity_at(Index i, Index j, double value) const override {
+    return encoding_.sensitivity_at(i, j, value);
+  }
+
   std::unique_ptr<Columns> columns(Indices points, Precision precision,
                                    int threads) const override {
     return precision == Precision::Single ? pack(singles_, points, threads)

@@ -8,6 +8,19 @@
 
 namespace hinge::detail {
 
+/// The sum of term(k) for k below `size`, in four chains so that the additions overlap.
+template <std::invocable<Index> Term>
+double sum_over(Index size, const Term& term) {
+  std::array<double, 4> sums{};
+  Index k = 0;
+  for (; k + 4 <= size; k += 4) {
+    HINGE_UNROLL
+    for (Index chain = 0; chain < 4; ++chain) sums[chain] += term(k + chain);
+  }
+  for (; k < size; ++k) sums[0] += term(k);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 template <PackType P>
 HINGE_INLINE double dot(const double* a, const double* b, Index size) {
   P even = P::all(0);

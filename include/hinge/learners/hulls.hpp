@@ -54,7 +54,7 @@ class Hulls {
     } catch (const Touching&) {
       return false;
     } catch (const NoSolution&) {
-      if (half_distance() > 30 * resolution()) throw;
+      if (solver_.solution().quadratic > 0 && half_distance() > 30 * resolution()) throw;
       return false;
     }
   }

@@ -20,11 +20,10 @@ inline Problem novelty_problem(const Task& task, const Gram& gram, double total,
   return problem;
 }
 
-/// The tolerance is relative to decision values below 1, which shrink with nu, and to those so
-/// large that double precision could not meet it. `size` is their size, and `reach` that of their
-/// terms.
+/// Decision values shrink with nu, so below 1 the tolerance is relative to their size; and where
+/// they vanish, to `reach`, the size of the terms that cancel.
 inline double novelty_unit(double size, double reach) {
-  return std::max(std::min(1.0, std::max(size, 1e-6 * reach)), 1e-10 * reach);
+  return std::min(1.0, std::max(size, 1e-6 * reach));
 }
 
 /// Rows on the boundary are within the tolerance of it, on either side. Drawing it just outside

@@ -9,16 +9,48 @@
 // How far a solution's gradient can be trusted.
 namespace hinge::detail {
 
-/// The typical rounding error of K b in double precision, at the points that matter.
+/// A quick estimate of the rounding error of K b in double precision, at the points that matter.
 inline double double_noise(const Gram& gram, const PointWeights& sum) {
   double largest = 0;
   double squares = 0;
+  double weights = 0;
   for (std::size_t j = 0; j < sum.points.size(); ++j) {
     const double self = std::abs(gram.diagonal()[sum.points[j]]);
     largest = std::max(largest, self);
     squares += sum.weights[j] * self * sum.weights[j];
+    weights += sum.weights[j] * sum.weights[j];
   }
-  return 2e-16 * std::sqrt(largest) * std::sqrt(squares);
+  return 2e-16 *
+         (std::sqrt(largest) * std::sqrt(squares) + gram.sensitivity() * std::sqrt(weights));
+}
+
+/// The same from the kernel values themselves: dearer, but seldom so gloomy. A gradient far from
+/// the level may be wrong in its thirteenth digit.
+inline double measured_noise(const Gram& gram, const Problem& problem, const Solution& solution) {
+  const PointWeights sum = weights_of(problem, solution.values);
+  const std::vector<Index> points = points_of(problem);
+  std::vector<double> squares(points.size());
+  parallel_chunks(std::ssize(sum.points), max_packed, 1, [&](Index first, Index count) {
+    const auto columns =
+        gram.columns(Indices(sum.points).subspan(first, count), Precision::Double, 1);
+    Buffer<double> row(columns->stride());
+    for (Index v = 0; v < std::ssize(points); ++v) {
+      columns->fill({&points[v], 1}, row.data());
+      for (Index j = 0; j < count; ++j) {
+        const double size =
+            std::abs(row[j]) + gram.sensitivity_at(points[v], sum.points[first + j], row[j]);
+        const double error = 2e-16 * sum.weights[first + j] * size;
+        squares[v] += error * error;
+      }
+    }
+  });
+  double largest = 0;
+  for (Index v = 0; v < std::ssize(points); ++v) {
+    const double distance =
+        std::abs(solution.gradient[v] - solution.level[problem.variables[v].group]);
+    largest = std::max(largest, std::sqrt(squares[v]) - 1e-13 * distance);
+  }
+  return largest;
 }
 
 /// The error of K b in single precision if every rounding went the same way.

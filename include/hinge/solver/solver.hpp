@@ -146,7 +146,11 @@ class Solver {
       if (upper - value < rounding) value = upper;
       steps[v] = all.step(v);
     }
-    if (linear_ != nullptr) return add_product(problem, steps);
+    if (linear_ != nullptr) {
+      const bool values_suffice =
+          double_noise(gram(), weights_of(problem, now_.values)) < aim / 1000;
+      return values_suffice ? recompute(problem, Precision::Double) : add_product(problem, steps);
+    }
     now_.gradient.assign(all.gradient(), all.gradient() + all.size());
     noise_ = std::max(noise_, double_noise(gram(), weights_of(problem, now_.values)));
     fresh_ = false;
@@ -155,13 +159,18 @@ class Solver {
   /// The promise allows the gradient an error of half the target. Probes may miss the worst point,
   /// and steps pile up rounding, so each test leaves room to spare.
   bool is_accurate(const Problem& problem, double target) const {
-    if (4e-16 * std::abs(now_.level[0]) > target) give_up(problem, "in double precision");
+    double largest = std::abs(now_.level[0]);
+    for (const Variable& variable : problem.variables)
+      largest = std::max(largest, std::abs(variable.linear));
+    if (1e-15 * largest > target) give_up(problem, "in double precision");
     if (linear_ != nullptr) return true;
     if (now_.precision == Precision::Single) {
       return single_error_bound(gram(), now_.values) <= target / 4 ||
              probed_error(gram(), problem, now_, matrix_.threads()) <= target / 5;
     }
-    if (fresh_ && noise_ > target / 4) give_up(problem, "in double precision");
+    if (fresh_ && noise_ > target / 4 && measured_noise(gram(), problem, now_) > target / 3) {
+      give_up(problem, "in double precision");
+    }
     return fresh_ || noise_ <= target / 1000;
   }
 
