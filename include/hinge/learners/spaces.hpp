@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/compute/combined_blocks.hpp"
 #include "hinge/compute/entry_gram.hpp"
 #include "hinge/compute/linear_gram.hpp"
 #include "hinge/learners/tasks.hpp"
@@ -99,17 +100,17 @@ class CustomSpace {
  public:
   using Expansion = CustomExpansion<Sample, Kernel>;
 
+  /// `x` holds the same samples as a matrix, if they came as one.
   CustomSpace(Kernel kernel, std::vector<Sample> samples, const Layout& layout = {},
-              Scaling scaling = {})
+              Scaling scaling = {}, const Samples& x = {}, int threads = 1)
       : kernel_(std::move(kernel)),
         samples_(std::move(samples)),
         layout_(layout),
         scaling_(std::move(scaling)),
-        gram_(std::ssize(samples_),
-              [this](Indices rows, Indices columns, double* out, Index stride) {
-                fill_block(kernel_, samples_, rows, samples_, columns, out, stride);
-              }) {}
+        gram_(std::ssize(samples_), blocks_of(kernel_, samples_, x, threads)) {}
 
+  const Kernel& kernel() const { return kernel_; }
+  const std::vector<Sample>& samples() const { return samples_; }
   const Gram& gram() const { return gram_; }
 
   std::shared_ptr<const Expansion> expand(std::vector<Machine> machines) && {
@@ -146,8 +147,10 @@ auto make_space(const K& kernel, const X& x, const Targets& targets, const Optio
     using Space = CustomSpace<ObjectOf<X>, std::decay_t<K>>;
     if constexpr (FeatureMatrix<X>) {
       const Features features(as_samples(x), targets.weights, options.scaling, options.threads);
-      return Space(kernel, to_vectors<ObjectOf<X>>(features.x, features.x.cols()), features.layout,
-                   features.scaling);
+      const auto gamma = [&] { return default_gamma(features.x, targets.weights); };
+      return Space(with_default_gamma(kernel, gamma),
+                   to_vectors<ObjectOf<X>>(features.x, features.x.cols()), features.layout,
+                   features.scaling, features.x, options.threads);
     } else {
       require(options.scaling == Scale::None, {"scaling needs x to be an Eigen matrix"});
       std::vector<ObjectOf<X>> samples = to_objects<ObjectOf<X>>(x);
