@@ -68,7 +68,7 @@ inline std::map<std::string, SampleModel> train_sample_models() {
                               Eigen::VectorXi(four.cast<int>()), against_all));
   add("linear-pairs", train(SoftMargin{}, Linear{}, sparse, four, {.scaling = Scale::Range}));
   add("hashed-columns", train(HardMargin{}, Rbf{2}, hashed, two, {.scaling = Scale::MaxAbs}));
-  add("perceptron", train(SoftMargin{}, Linear{}, x, four));
+  add("perceptron", train(Perceptron{.max_passes = 5}, x, four));
   add("calibrated-two", train_calibrated(SoftMargin{}, Linear{}, x, two));
   add("calibrated-pairs", train_calibrated(SoftMargin{}, Rbf{}, x, four));
   add("calibrated-against-all", train_calibrated(SoftMargin{}, Rbf{}, x, four, against_all));
