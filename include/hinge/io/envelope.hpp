@@ -16,6 +16,7 @@ namespace hinge::detail {
 
 inline constexpr std::string_view model_signature = "\x89HINGE\r\n";
 inline constexpr std::uint64_t model_version = 1;
+inline constexpr std::size_t model_header_size = 56;
 
 /// Bytes, aligned for any number, and what keeps them alive.
 struct SharedBytes {
@@ -76,10 +77,9 @@ inline SharedBytes read_block(std::streambuf& source, std::uint64_t size, std::u
 
 /// Reads no further than the model's last byte. Errors call the file "it".
 inline Envelope read_envelope(std::streambuf& source) {
-  constexpr std::size_t header_size = 56;
-  const SharedBytes start = read_up_to(source, header_size);
+  const SharedBytes start = read_up_to(source, model_header_size);
   check_signature(start.bytes);
-  require(start.bytes.size() == header_size, {"it is truncated"});
+  require(start.bytes.size() == model_header_size, {"it is truncated"});
 
   const std::string_view header = start.bytes.substr(model_signature.size());
   std::array<std::uint64_t, 6> words{};
