@@ -1,0 +1,5 @@
+if(TARGET svm-train)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  hinge_add_tests(libsvm ${sources})
+  add_dependencies(hinge_test_libsvm svm-train svm-predict svm-scale)
+endif()
