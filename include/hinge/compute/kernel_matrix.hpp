@@ -17,12 +17,13 @@ inline constexpr double dear_cost = 3.5;
 class KernelMatrix {
  public:
   KernelMatrix(const Gram& gram, Index cache_bytes, int threads)
-      : gram_(gram), threads_(threads), cache_(cache_bytes) {
+      : gram_(gram), team_(threads), cache_(cache_bytes) {
     set_precision(Precision::Double);
   }
 
   const Gram& gram() const { return gram_; }
-  int threads() const { return threads_; }
+  void call_roll() { team_.call_roll(); }
+  int threads() const { return team_.threads(); }
   Precision precision() const { return precision_; }
   double cost() const { return gram_.cost(precision_); }
 
@@ -45,18 +46,12 @@ class KernelMatrix {
     cache_.reset(points, gram_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
   }
 
-  /// out[r] = the sum of weights[j] K(rows[r], points[j]), the points being distinct.
-  std::vector<double> multiply(Indices rows, Combination sum) {
-    std::vector<double> out(rows.size());
-    if (sum.points.empty() || rows.empty()) return out;
-    if (!caches_) {
-      gram_.multiply(rows, sum, out.data(), precision_, threads_);
-    } else if (precision_ == Precision::Single) {
-      multiply_rows<float>(rows, sum, out.data());
-    } else {
-      multiply_rows<double>(rows, sum, out.data());
-    }
-    return out;
+  /// out[r] += the sum of weights[j] K(rows[r], points[j]), the points being distinct.
+  void multiply(Indices rows, Combination sum, double* out) {
+    if (sum.points.empty() || rows.empty()) return;
+    if (!caches_) return gram_.multiply(rows, sum, out, precision_, threads());
+    precision_ == Precision::Single ? multiply_rows<float>(rows, sum, out)
+                                    : multiply_rows<double>(rows, sum, out);
   }
 
   /// Whether the cache has the row of a point in focus.
@@ -66,7 +61,7 @@ class KernelMatrix {
   void copy_rows(Indices rows, Indices columns, double* out, Index stride) {
     std::vector<Index> places;
     for (const Index column : columns) places.push_back(cache_.column_of(column));
-    parallel_for(std::ssize(rows), threads_, [&](Index r) {
+    parallel_for(std::ssize(rows), threads(), [&](Index r) {
       const auto copy = [&, to = out + r * stride](const auto* from) {
         for (std::size_t j = 0; j < places.size(); ++j) to[j] = from[places[j]];
         std::fill(to + places.size(), to + stride, 0.0);
@@ -109,7 +104,7 @@ class KernelMatrix {
     for (const Stretch& stretch : stretches(points)) spread += stretch.size;
     if (spread < 2 * size) return;
     const std::vector<std::pair<int, int>> swaps = cache_.bring_forward(points);
-    parallel_for(cache_.rows(), threads_, [&](Index slot) {
+    parallel_for(cache_.rows(), threads(), [&](Index slot) {
       T* const row = static_cast<T*>(cache_.row(slot));
       for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
     });
@@ -127,7 +122,7 @@ class KernelMatrix {
       held ? add_cached<T>(rows, part, sums.data()) : add_computed<T>(rows, part, sums.data());
     });
     for (std::size_t r = 0; r < rows.size(); ++r)
-      out[r] = sums[held ? cache_.column_of(rows[r]) : r];
+      out[r] += sums[held ? cache_.column_of(rows[r]) : r];
   }
 
   template <Real T>
@@ -140,11 +135,11 @@ class KernelMatrix {
     const Indices columns = cache_.columns();
     const Index size = std::ssize(columns);
     if (const std::vector<Index> missing = cache_.admit(sum.points); !missing.empty()) {
-      const int threads = threads_for(cost() * double(missing.size() * columns.size()), threads_);
+      const int team = threads_for(cost() * double(missing.size() * columns.size()), threads());
       try {
-        const auto packed = gram_.columns(missing, precision_, threads);
+        const auto packed = gram_.columns(missing, precision_, team);
         const std::vector<T*> rows = rows_of(missing);
-        parallel_chunks(size, max_streamed, threads, [&](Index first, Index count) {
+        parallel_chunks(size, max_streamed, team, [&](Index first, Index count) {
           transpose(*packed, columns.subspan(first, count), rows, first);
         });
       } catch (...) {
@@ -154,16 +149,16 @@ class KernelMatrix {
     }
     const std::vector<T*> rows = rows_of(sum.points);
     const std::vector<Stretch> parts = stretches(targets);
-    const int threads = threads_for(double(rows.size() * targets.size()) / 2, threads_);
-    parallel_for(std::ssize(parts), threads, [&](Index k) {
+    const int team = threads_for(double(rows.size() * targets.size()) / 2, threads());
+    parallel_for(std::ssize(parts), team, [&](Index k) {
       accumulate<T>(rows, sum.weights.data(), parts[k].first, parts[k].size, sums);
     });
   }
 
   template <Real T>
   void add_computed(Indices targets, Combination sum, double* sums) {
-    const auto packed = gram_.columns(sum.points, precision_, threads_);
-    parallel_chunks(std::ssize(targets), max_streamed, threads_, [&](Index first, Index count) {
+    const auto packed = gram_.columns(sum.points, precision_, threads());
+    parallel_chunks(std::ssize(targets), max_streamed, threads(), [&](Index first, Index count) {
       Buffer<T> memory(std::ssize(sum.points) * max_streamed);
       std::vector<T*> rows(sum.points.size());
       for (Index j = 0; j < std::ssize(rows); ++j) rows[j] = &memory[j * max_streamed];
@@ -193,7 +188,7 @@ class KernelMatrix {
   }
 
   const Gram& gram_;
-  int threads_;
+  Team team_;
   Precision precision_ = Precision::Double;
   bool caches_ = false;
   RowCache cache_;

@@ -9,6 +9,17 @@
 
 namespace hinge::detail {
 
+/// row . w, for a row of contiguous doubles.
+HINGE_INLINE double dot(const Row& row, const double* w) {
+  if (!row.sparse) return dot(row.doubles, w, row.size);
+  return sum_over(row.size, [&](Index k) { return row.doubles[k] * w[row.columns[k]]; });
+}
+
+inline void add_scaled(double factor, const Row& row, double* w) {
+  if (!row.sparse) return add_scaled(factor, row.doubles, w, row.size);
+  for (Index k = 0; k < row.size; ++k) w[row.columns[k]] += factor * row.doubles[k];
+}
+
 /// The linear kernel, whose products go through w = the weighted sum of the points and so cost one
 /// pass over the data. Coordinates are numbered by slot.
 class LinearGram final : public Gram {
@@ -27,38 +38,18 @@ class LinearGram final : public Gram {
   double cost(Precision /*precision*/) const override { return 2 * encoding_.cost(); }
   Index dimensions() const { return x_.cols(); }
 
-  double dot(Index point, const double* w) const {
-    const Row row = x_.row(point);
-    if (!row.sparse) return detail::dot(row.doubles, w, row.size);
-    return sum_over(row.size, [&](Index k) { return row.doubles[k] * w[row.columns[k]]; });
-  }
-
-  void add_to(double* w, Index point, double weight) const {
-    const Row row = x_.row(point);
-    if (!row.sparse) return add_scaled(weight, row.doubles, w, row.size);
-    for (Index k = 0; k < row.size; ++k) w[row.columns[k]] += weight * row.doubles[k];
-  }
+  Row row(Index point) const { return x_.row(point); }
 
   void add_to(double* w, Combination sum) const {
-    for (std::size_t j = 0; j < sum.points.size(); ++j) add_to(w, sum.points[j], sum.weights[j]);
-  }
-
-  /// Asks for a point's memory ahead of a visit in random order.
-  void prefetch([[maybe_unused]] Index point) const {
-#ifdef __GNUC__
-    const Row row = x_.row(point);
-    for (Index k = 0; k < std::min<Index>(row.size, 128); k += 8) {
-      __builtin_prefetch(row.doubles + k);
-      if (row.sparse) __builtin_prefetch(row.columns + k);
-    }
-#endif
+    for (std::size_t j = 0; j < sum.points.size(); ++j)
+      add_scaled(sum.weights[j], row(sum.points[j]), w);
   }
 
   /// out[r] += w . (point rows[r])
   void project(Indices rows, const double* w, double* out, int threads) const {
     parallel_chunks(std::ssize(rows), 1 + x_.rows_per_chunk() / 4, threads,
                     [&](Index first, Index count) {
-                      for (Index r = first; r < first + count; ++r) out[r] += dot(rows[r], w);
+                      for (Index r = first; r < first + count; ++r) out[r] += dot(row(rows[r]), w);
                     });
   }
 

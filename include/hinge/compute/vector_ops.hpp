@@ -8,9 +8,15 @@
 
 namespace hinge::detail {
 
+HINGE_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 /// The sum of term(k) for k below `size`, in four chains so that the additions overlap.
 template <std::invocable<Index> Term>
-double sum_over(Index size, const Term& term) {
+HINGE_INLINE double sum_over(Index size, const Term& term) {
   std::array<double, 4> sums{};
   Index k = 0;
   for (; k + 4 <= size; k += 4) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <concepts>
 #include <exception>
 #include <functional>
@@ -71,5 +72,32 @@ void parallel_chunks(Index count, Index chunk, int threads, const Body& body) {
 
 /// One thread for work of fewer than about this many cycles, which waking others would not repay.
 inline int threads_for(double cycles, int threads) { return cycles < 4e4 ? 1 : threads; }
+
+/// The threads for a long run of short loops. Each loop ends by waiting for all of them, so on a
+/// busy machine, where one may have no core, the run would be many times slower than on one thread.
+class Team {
+ public:
+  explicit Team(int threads) : full_(thread_count(threads)), present_(full_) {}
+
+  int threads() const { return present_; }
+
+  /// Times an empty loop; if it was kept waiting, goes on alone for a good deal longer than that.
+  void call_roll() {
+    if (full_ == 1) return;
+    const auto start = Clock::now();
+    if (start < alone_until_) return;
+    parallel_for(full_, full_, [](Index) {});
+    const auto wait = Clock::now() - start;
+    present_ = wait > std::chrono::milliseconds(1) ? 1 : full_;
+    if (present_ == 1) alone_until_ = start + 16 * wait;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  int full_;
+  int present_;
+  Clock::time_point alone_until_;
+};
 
 }  // namespace hinge::detail

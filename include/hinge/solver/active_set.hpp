@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <vector>
 
 #include "hinge/solver/cholesky.hpp"
@@ -40,72 +41,108 @@ class ActiveSet {
 
   /// Returns the steps taken: at most `limit`, and at most as dear as `effort` pair steps.
   Index run(double target, Index limit, double effort) {
+    // Free variables mostly stay free, and joining them without a step each is far cheaper.
+    for (Index v = 0; v < problem_.size(); ++v) {
+      if (problem_.is_free(v)) join(v, 1e-9);
+    }
     Index steps = 0;
-    for (; steps < limit && effort > 0; ++steps) {
+    for (bool is_level = false; steps < limit && effort > 0; ++steps) {
+      effort -= step_cost(problem_.size(), rank());
+      if (!is_level) {
+        is_level = level_basis();
+        continue;
+      }
       const std::array<Extremes, 2> extremes = problem_.extremes();
       if (violation(extremes) <= target) break;
       if (!advance(extremes[extremes[1].gap() > extremes[0].gap() ? 1 : 0])) break;
-      effort -= step_cost(problem_.size(), rank());
     }
     return steps;
   }
 
  private:
+  static constexpr double least_pivot = 2e-15;
+  static constexpr Index at_minimum = -1;
+  static constexpr Index no_descent = -2;
+
   /// The first basic variable of a group, as a position in the basis; its size if there is none.
   Index anchor(int group) const {
     const auto in_group = [&](Index v) { return problem_.group(v) == group; };
     return std::find_if(basis_.begin(), basis_.end(), in_group) - basis_.begin();
   }
 
-  /// False when rounding has spoilt the basis.
-  bool advance(const Extremes& worst) {
-    const int group = problem_.group(worst.riser);
-    if (anchor(group) == factor_.size()) return solve_column(worst.riser), join(worst.riser);
-    const double level = problem_.gradient()[basis_[anchor(group)]];
-    const bool rises = level - worst.low > worst.high - level;
-    const Index entering = rises ? worst.riser : worst.faller;
-    if (std::find(basis_.begin(), basis_.end(), entering) != basis_.end()) return false;
-    while (true) {
-      solve_column(entering);
-      if (anchor(group) == factor_.size()) return join(entering);
-      find_direction(group, rises ? 1 : -1);
-      const Index blocked = line_search(entering, rises ? 1 : -1);
-      if (blocked == no_descent) return false;
-      if (blocked == at_minimum) return join(entering);
-      if (blocked == factor_.size()) return true;
-      factor_.remove(blocked);
-      basis_.erase(basis_.begin() + blocked);
-    }
+  /// A Newton step on the basis. False if a variable reached its bound first, and left.
+  bool level_basis() {
+    if (basis_.empty()) return true;
+    const double* gradient = problem_.gradient();
+    const std::array<Index, 2> anchors{anchor(0), anchor(1)};
+    solve_column(
+        [&](Index v) { return gradient[v] - gradient[basis_[anchors[problem_.group(v)]]]; });
+    find_direction(problem_.group(basis_[0]), 1, 0);
+    const Index blocked = line_search(basis_[0], 0);
+    if (blocked >= 0) leave(blocked);
+    return blocked < 0;
   }
 
-  void solve_column(Index v) {
-    const double* row = block_.row(v);
-    std::fill_n(&column_[factor_.size()], std::min(max_lanes, factor_.stride() - factor_.size()),
-                0.0);
-    for (Index k = 0; k < factor_.size(); ++k) {
-      column_[k] = row[basis_[k]] + (problem_.group(basis_[k]) == problem_.group(v) ? shift_ : 0);
+  /// Moves the worst violator. False when rounding has spoilt the basis.
+  bool advance(const Extremes& worst) {
+    const int group = problem_.group(worst.riser);
+    if (anchor(group) == rank()) return join(worst.riser);
+    const double level = problem_.gradient()[basis_[anchor(group)]];
+    const double sign = level - worst.low > worst.high - level ? 1 : -1;
+    const Index entering = sign > 0 ? worst.riser : worst.faller;
+    if (std::find(basis_.begin(), basis_.end(), entering) != basis_.end()) return false;
+    while (anchor(group) < rank()) {
+      solve_column_of(entering);
+      find_direction(group, sign, 1);
+      const Index blocked = line_search(entering, sign);
+      if (blocked == at_minimum) return append(entering, least_pivot);
+      if (blocked == no_descent || blocked == rank()) return blocked != no_descent;
+      leave(blocked);
     }
+    return join(entering);
+  }
+
+  /// column_ = U'\h, where h holds entry(v) for each basic v.
+  template <std::invocable<Index> Entry>
+  void solve_column(const Entry& entry) {
+    std::fill(column_.begin() + rank(), column_.begin() + round_up(rank(), max_lanes), 0.0);
+    for (Index k = 0; k < rank(); ++k) column_[k] = entry(basis_[k]);
     factor_.solve_lower(column_.data());
   }
 
-  bool join(Index v) {
-    const double pivot =
-        block_.row(v)[v] + shift_ - dot(column_.data(), column_.data(), factor_.size());
-    if (!(pivot > 2e-15 * shift_) || factor_.is_full()) return false;
+  void solve_column_of(Index v) {
+    solve_column([this, row = block_.row(v), group = problem_.group(v)](Index basic) {
+      return row[basic] + (problem_.group(basic) == group ? shift_ : 0);
+    });
+  }
+
+  /// Adds v, whose column has been solved, unless it depends on the basis.
+  bool append(Index v, double threshold) {
+    const double pivot = block_.row(v)[v] + shift_ - dot(column_.data(), column_.data(), rank());
+    if (!(pivot > threshold * shift_) || factor_.is_full()) return false;
     factor_.append(column_.data(), std::sqrt(pivot), problem_.group(v));
     basis_.push_back(v);
     return true;
   }
 
-  /// Solves H d + A m = -sign * h, A'd = -sign * a, where A marks the basis's groups and h and a
-  /// are the entering variable's columns of H and A'. With u = U'\A and z = U'\h, d = -sign * U\(z
-  /// + u m).
-  void find_direction(int group, double sign) {
+  bool join(Index v, double threshold = least_pivot) {
+    solve_column_of(v);
+    return append(v, threshold);
+  }
+
+  void leave(Index k) {
+    factor_.remove(k);
+    basis_.erase(basis_.begin() + k);
+  }
+
+  /// Solves H d + A m = -sign * h and A'd = -sign * share * a, where A marks the basis's groups and
+  /// a the given one. With u = U'\A and z = U'\h, that is d = -sign * U\(z + u m).
+  void find_direction(int group, double sign, double share) {
     const Index size = factor_.size();
     const double* own = factor_.border(group);
     const double* other = factor_.border(1 - group);
     double own_norm = dot(own, own, size);
-    double own_rest = 1 - dot(own, column_.data(), size);
+    double own_rest = share - dot(own, column_.data(), size);
     std::copy_n(column_.begin(), round_up(size, max_lanes), direction_.begin());
     if (anchor(1 - group) < size) {
       const double other_norm = dot(other, other, size);
@@ -122,7 +159,7 @@ class ActiveSet {
     // Each group's anchor takes exactly what the equality leaves.
     std::array<double, 2> sums{};
     const std::array<Index, 2> anchors{anchor(0), anchor(1)};
-    sums[group] = sign;
+    sums[group] = sign * share;
     for (Index k = 0; k < size; ++k) {
       direction_[k] *= -sign;
       if (k != anchors[0] && k != anchors[1]) sums[problem_.group(basis_[k])] += direction_[k];
@@ -131,9 +168,6 @@ class ActiveSet {
       if (anchors[g] < size) direction_[anchors[g]] = -sums[g];
     }
   }
-
-  static constexpr Index at_minimum = -1;
-  static constexpr Index no_descent = -2;
 
   /// Takes the step. Returns the position in the basis of the variable that reached a bound, the
   /// entering one counting as last.

@@ -8,14 +8,14 @@
 
 namespace hinge::detail {
 
-/// The kernel matrix of a working set. Cheap rows are computed when first asked for; dear ones come
-/// from the cache, or are computed together, where the arithmetic is efficient.
+/// The kernel matrix of a working set. Rows come from the cache, or are computed together, where
+/// the arithmetic is efficient; or, if they are cheap and few will be needed, when first asked for.
 class Block {
  public:
   explicit Block(KernelMatrix& matrix) : matrix_(matrix) {}
 
   /// The points must outlive the block's use, and be in the matrix's focus.
-  void load(Indices points) {
+  void load(Indices points, double needed_share) {
     const Index size = std::ssize(points);
     points_ = points;
     stride_ = round_up(size, row_padding);
@@ -28,7 +28,9 @@ class Block {
     columns_.reset();
     diagonal_.assign(stride_, 0);
     for (Index v = 0; v < size; ++v) diagonal_[v] = matrix_.gram().diagonal()[points[v]];
-    if (matrix_.cost() > dear_cost) fetch_all();
+    // A row computed alone costs about twice as much, and has one thread.
+    const bool mostly_needed = 2 * needed_share * thread_count(matrix_.threads()) > 1;
+    if (matrix_.cost() > dear_cost || mostly_needed) fetch_all();
   }
 
   const double* diagonal() const { return diagonal_.data(); }

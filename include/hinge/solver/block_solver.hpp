@@ -21,12 +21,13 @@ class BlockSolver {
   /// Pair steps alone, for about as long as they take on an easy problem.
   void attempt(Subproblem& problem, double target, Budget& budget) {
     if (stiff_ || !is_unfinished(problem, target, budget)) return;
-    block_.load(problem.points());
+    block_.load(problem.points(), 0);
     step_pairs(problem, target, 3 * problem.size() / 2, budget);
   }
 
-  void solve(Subproblem& problem, double target, Budget& budget) {
-    block_.load(problem.points());
+  /// `moving_share` is a guess at the share of the variables that will move.
+  void solve(Subproblem& problem, double target, Budget& budget, double moving_share) {
+    block_.load(problem.points(), moving_share);
     const double patience = stiff_ ? 0.1 : 0.4;
     stiff_ = false;
     for (Index spent = 0; is_unfinished(problem, target, budget);) {
@@ -56,12 +57,11 @@ class BlockSolver {
         std::max<Index>(1, run_smo(problem, block_, target, std::min(limit, budget.left()))));
   }
 
-  /// In pair steps: about two of its own for each free variable, on a basis that is still growing.
+  /// In pair steps: about one of its own for each free variable.
   double active_set_price(const Subproblem& problem) const {
     Index free = 0;
     for (Index v = 0; v < problem.size(); ++v) free += problem.is_free(v) ? 1 : 0;
-    return double(2 * free + 32) *
-           ActiveSet::step_cost(problem.size(), std::min(free, rank_) * 2 / 3);
+    return double(free + 32) * ActiveSet::step_cost(problem.size(), std::min(free, rank_));
   }
 
   Block block_;

@@ -21,7 +21,7 @@ class CoordinateDescent {
       : gram_(gram), problem_(problem), values_(values), w_(gram.dimensions()) {
     for (Index v = 0; v < std::ssize(values); ++v) {
       const Index point = problem.variables[v].point;
-      if (values[v] != 0) gram.add_to(w_.data(), point, values[v]);
+      if (values[v] != 0) add_scaled(values[v], gram.row(point), w_.data());
       penalty_ += 0.05 * gram.diagonal()[point] / static_cast<double>(values.size());
     }
   }
@@ -37,6 +37,7 @@ class CoordinateDescent {
            budget.may_continue(std::min(gap, 1e3))) {
       budget.spend(std::ssize(active));
       patience -= std::ssize(active);
+      const bool was_whole = gap <= target / 2;
       random.shuffle(active);
       gap = sweep(active, gap);
       if (gap < milestone / 2) {
@@ -44,8 +45,10 @@ class CoordinateDescent {
         patience = 20 * size;
       }
       // The exact solver is quicker once progress stalls or few variables are left.
-      if (gap <= target || patience < 0 || std::ssize(active) < std::min<Index>(512, size / 8))
-        break;
+      if (patience < 0 || std::ssize(active) < std::min<Index>(512, size / 8)) break;
+      if (gap > target / 2) continue;
+      if (was_whole) break;
+      active = all_indices(size);
     }
     make_feasible(problem_, values_);
   }
@@ -57,18 +60,31 @@ class CoordinateDescent {
     double low = 0;
     double high = 0;
     Index count = 0;
+
     const Index size = std::ssize(active);
-    for (Index k = 0; k < size; ++k) {
-#ifdef __GNUC__
-      __builtin_prefetch(&problem_.variables[active[std::min(k + 12, size - 1)]]);
-      __builtin_prefetch(&values_[active[std::min(k + 12, size - 1)]]);
-#endif
-      gram_.prefetch(problem_.variables[active[std::min(k + 4, size - 1)]].point);
+    // Random order defeats the cache, so each row is found, and then fetched, some visits ahead.
+    std::array<Row, 16> rows;
+    for (Index k = -16; k < size; ++k) {
+      const Row row = rows[k & 15];
+      const auto ahead = [&](Index visits) {
+        return active[std::clamp<Index>(k + visits, 0, size - 1)];
+      };
+      prefetch(&problem_.variables[ahead(32)]);
+      prefetch(&values_[ahead(16)]);
+      prefetch(&gram_.diagonal()[problem_.variables[ahead(16)].point]);
+      rows[k & 15] = gram_.row(problem_.variables[ahead(16)].point);
+      const Row& soon = rows[(k + 4) & 15];
+      for (Index at = 0; at < std::min<Index>(soon.size + 7, 256); at += 8) {
+        prefetch(soon.doubles + std::min(at, soon.size));
+        if (soon.sparse) prefetch(soon.columns + std::min(at, soon.size));
+      }
+      if (k < 0) continue;
+
       const Index v = active[k];
       const auto& [point, linear, lower, upper, group] = problem_.variables[v];
       double& value = values_[v];
       const double slope =
-          gram_.dot(point, w_.data()) + linear + multipliers_[group] + penalty_ * excess_[group];
+          dot(row, w_.data()) + linear + multipliers_[group] + penalty_ * excess_[group];
       const bool pressed = slope > 0 ? value == lower : value == upper;
       if (!pressed || std::abs(slope) < last_gap) active[count++] = v;
       if (pressed) continue;
@@ -76,10 +92,11 @@ class CoordinateDescent {
       high = std::max(high, slope);
       const double moved =
           std::clamp(value - slope / (gram_.diagonal()[point] + penalty_), lower, upper);
-      gram_.add_to(w_.data(), point, moved - value);
+      add_scaled(moved - value, row, w_.data());
       excess_[group] += moved - value;
       value = moved;
     }
+
     active.resize(count);
     for (int group = 0; group < 2; ++group) multipliers_[group] += penalty_ * excess_[group];
     return high - low;
@@ -89,6 +106,7 @@ class CoordinateDescent {
   const Problem& problem_;
   std::vector<double>& values_;
   std::vector<double> w_;
+
   double penalty_ = 0;
   std::array<double, 2> multipliers_{};
   std::array<double, 2> excess_{};

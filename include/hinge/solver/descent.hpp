@@ -16,13 +16,11 @@ inline std::vector<Index> distinct_points(std::vector<Index> points) {
 }
 
 /// gradient[v] += K(points[v], .) sum, computed once for adjacent variables that share a point.
-inline void add_product_at(KernelMatrix& matrix, const std::vector<Index>& points, Combination sum,
+inline void add_product_at(KernelMatrix& matrix, Indices points, Indices distinct, Combination sum,
                            double* gradient) {
-  if (std::adjacent_find(points.begin(), points.end()) == points.end()) {
-    add_scaled(1, matrix.multiply(points, sum).data(), gradient, std::ssize(points));
-    return;
-  }
-  const std::vector<double> products = matrix.multiply(distinct_points(points), sum);
+  if (distinct.size() == points.size()) return matrix.multiply(points, sum, gradient);
+  std::vector<double> products(distinct.size());
+  matrix.multiply(distinct, sum, products.data());
   for (Index v = 0, at = -1; v < std::ssize(points); ++v) {
     at += v == 0 || points[v] != points[v - 1] ? 1 : 0;
     gradient[v] += products[at];
@@ -42,7 +40,7 @@ class Descent {
     Rounds rounds{distinct_points(problem.points())};
     if (problem.size() <= one_block) {
       matrix_.focus(rounds.points);
-      blocks_.solve(problem, target, budget);
+      blocks_.solve(problem, target, budget, 0);
       return;
     }
     if (problem.size() <= max_packed && matrix_.cost() < cheap_enough_to_try) {
@@ -53,12 +51,12 @@ class Descent {
       const std::array<Extremes, 2> extremes = problem.extremes();
       const double gap = violation(extremes);
       if (gap <= target || !budget.may_continue(gap)) return;
-      const std::vector<Index> active =
-          shrinking_ ? unsettled(problem, extremes) : std::vector<Index>();
-      if (shrinking_ && 10 * std::ssize(active) < 7 * problem.size()) {
-        shrink(problem, active, std::max(target, gap / 10), budget);
+      matrix_.call_roll();
+      const Choice choice(problem, extremes, matrix_.threads());
+      if (shrinking_ && choice.unsettled_share() < 0.7) {
+        shrink(problem, choice.unsettled(), std::max(target, gap / 10), budget);
       } else {
-        const std::vector<Index> chosen = working_set(problem, extremes, rounds.kept, rounds.fresh);
+        const std::vector<Index> chosen = choice.working_set(rounds.kept, rounds.fresh);
         solve_round(problem, chosen, rounds, std::max(target / 2, gap / 7), budget);
       }
     }
@@ -75,16 +73,19 @@ class Descent {
     std::vector<Index> points;
     std::vector<Index> kept = {};  ///< Free variables, which fresh violators need in order to move.
     Index fresh = least_fresh;
+    double moving_share = 0;
   };
 
   void solve_round(Subproblem& problem, Indices chosen, Rounds& rounds, double target,
                    Budget& budget) {
     Subproblem part = problem.subset(chosen);
     matrix_.focus(rounds.points);
-    blocks_.solve(part, target, budget);
+    blocks_.solve(part, target, budget, rounds.moving_share);
     problem.take_steps(chosen, part);
     const PointWeights steps = part.net_steps();
-    add_product_at(matrix_, problem.points(), steps, problem.gradient());
+    add_product_at(matrix_, problem.points(), rounds.points, steps, problem.gradient());
+
+    rounds.moving_share = double(steps.points.size()) / double(chosen.size());
 
     // Where the worst violators are much alike few of them move, and more are needed to fill a
     // round.
@@ -117,7 +118,8 @@ class Descent {
       }
     }
     std::vector<double> changes(rest.size());
-    add_product_at(matrix_, gather(problem.points(), rest), part.net_steps(), changes.data());
+    const std::vector<Index> points = gather(problem.points(), rest);
+    add_product_at(matrix_, points, distinct_points(points), part.net_steps(), changes.data());
     for (Index k = 0; k < std::ssize(rest); ++k) problem.gradient()[rest[k]] += changes[k];
   }
 

@@ -64,7 +64,7 @@ class LinearStart {
 
   void descend(const Problem& problem, std::vector<double>& values, double target) {
     std::vector<double> gradient = linear_terms(problem);
-    add_product_at(matrix_, points_of(problem), weights_of(problem, values), gradient.data());
+    matrix_.multiply(points_of(problem), weights_of(problem, values), gradient.data());
     Subproblem all(problem, values, gradient);
     descent_.run(all, target, budget_);
     for (Index v = 0; v < all.size(); ++v) {

@@ -126,8 +126,9 @@ class Solver {
       return;
     }
     noise_ = std::max(noise_, double_noise(gram(), sum));
-    matrix_.focus(distinct_points(points));
-    add_product_at(matrix_, points, sum, now_.gradient.data());
+    const std::vector<Index> distinct = distinct_points(points);
+    matrix_.focus(distinct);
+    add_product_at(matrix_, points, distinct, sum, now_.gradient.data());
   }
 
   void improve(const Problem& problem, double aim, Budget& budget) {

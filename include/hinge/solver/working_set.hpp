@@ -2,74 +2,127 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
 
+#include "hinge/core/parallel.hpp"
 #include "hinge/solver/subproblem.hpp"
 
-// Which variables to work on next.
 namespace hinge::detail {
 
-/// Appends the `count` variables with the least bars[v] + sign * gradient[v], of those below
-/// `limit`.
-inline void choose_least(const Subproblem& problem, const double* bars, double sign, double limit,
-                         Index count, std::vector<Index>& chosen) {
-  std::vector<std::pair<double, Index>> best;
-  best.reserve(3 * count);
-  const auto keep_best = [&] {
-    if (std::ssize(best) <= count) return;
-    std::nth_element(best.begin(), best.begin() + count - 1, best.end());
-    best.resize(count);
-    limit = best.back().first;
-  };
-  const double* gradient = problem.gradient();
-  for (Index v = 0; v < problem.size(); ++v) {
-    const double key = bars[v] + sign * gradient[v];
-    if (key >= limit) continue;
-    best.emplace_back(key, v);
-    if (std::ssize(best) == 3 * count) keep_best();
-  }
-  keep_best();
-  for (const auto& [key, v] : best) chosen.push_back(v);
-}
+/// The `count` least of a stream of keys that lie below a limit, the first on a tie.
+class Least {
+ public:
+  Least(Index count, double limit) : count_(count), limit_(limit) {}
 
-/// `kept` and up to `fresh` of the worst violators, ascending.
-inline std::vector<Index> working_set(const Subproblem& problem,
-                                      const std::array<Extremes, 2>& extremes,
-                                      std::vector<Index> kept, Index fresh) {
-  const Index count = fresh / 2 / problem.groups();
-  for (int group = 0; group < problem.groups(); ++group) {
-    choose_least(problem, problem.rise_bars(group), 1, extremes[group].high, count, kept);
-    choose_least(problem, problem.fall_bars(group), -1, -extremes[group].low, count, kept);
+  void add(double key, Index place) {
+    if (key >= limit_) return;
+    best_.emplace_back(key, place);
+    if (std::ssize(best_) == 3 * count_) trim();
   }
-  std::sort(kept.begin(), kept.end());
-  kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
-  return kept;
-}
 
-/// The variables that are likely to move again: all but those that their gradient presses against a
-/// bound by a margin, which is a share of the violation.
-inline std::vector<Index> unsettled(const Subproblem& problem,
-                                    const std::array<Extremes, 2>& extremes) {
-  const double margin = 0.4 * violation(extremes);
-  std::array<double, 2> middle{};
-  for (int group = 0; group < problem.groups(); ++group) {
-    const auto [low, high, riser, faller] = extremes[group];
-    middle[group] = low >= barred ? high : high <= -barred ? low : (low + high) / 2;
+  const std::vector<std::pair<double, Index>>& found() const { return best_; }
+
+  /// No key to come can be among the least unless it is below this.
+  double limit() const { return limit_; }
+
+  [[gnu::noinline]] void trim() {
+    if (std::ssize(best_) <= count_) return;
+    std::nth_element(best_.begin(), best_.begin() + count_ - 1, best_.end());
+    best_.resize(count_);
+    limit_ = best_.back().first;
   }
-  std::vector<Index> chosen(problem.size());
-  Index count = 0;
-  for (Index v = 0; v < problem.size(); ++v) {
-    const int group = problem.group(v);
-    const double slope = problem.gradient()[v] - middle[group];
-    chosen[count] = v;
-    count +=
-        std::min(problem.rise_bars(group)[v] + slope, problem.fall_bars(group)[v] - slope) <= margin
-            ? 1
-            : 0;
+
+ private:
+  Index count_;
+  double limit_;
+  std::vector<std::pair<double, Index>> best_;
+};
+
+/// Which variables to work on next.
+class Choice {
+ public:
+  Choice(const Subproblem& problem, const std::array<Extremes, 2>& extremes, int threads)
+      : problem_(problem),
+        extremes_(extremes),
+        margin_(0.4 * violation(extremes)),
+        threads_(threads_for(8 * double(problem.size()), threads)) {
+    for (int group = 0; group < problem.groups(); ++group) {
+      const auto [low, high, riser, faller] = extremes[group];
+      middle_[group] = low >= barred ? high : high <= -barred ? low : (low + high) / 2;
+    }
   }
-  chosen.resize(count);
-  return chosen;
-}
+
+  /// `kept` and up to `fresh` of the worst violators, ascending.
+  std::vector<Index> working_set(std::vector<Index> kept, Index fresh) const {
+    const Index sides = 2 * Index{problem_.groups()};
+    std::array<std::vector<Index>, 4> worst;
+    parallel_for(sides, threads_, [&](Index side) {
+      worst[side] = worst_violators(static_cast<int>(side / 2), side % 2 == 0, fresh / sides);
+    });
+    for (const std::vector<Index>& some : worst) {
+      for (const Index v : some) kept.push_back(v);
+    }
+    std::sort(kept.begin(), kept.end());
+    kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+    return kept;
+  }
+
+  /// The variables that are likely to move again: all but those that their gradient presses against
+  /// a bound by a margin, which is a share of the violation.
+  std::vector<Index> unsettled() const {
+    std::vector<Index> chosen(problem_.size());
+    Index count = 0;
+    for (Index v = 0; v < problem_.size(); ++v) {
+      chosen[count] = v;
+      count += is_unsettled(v) ? 1 : 0;
+    }
+    chosen.resize(count);
+    return chosen;
+  }
+
+  /// Their share, from a sample. The step is prime, so that it does not keep to one kind of
+  /// variable.
+  double unsettled_share() const {
+    const Index step = problem_.size() > 4096 ? 13 : 1;
+    Index count = 0;
+    for (Index v = 0; v < problem_.size(); v += step) count += is_unsettled(v) ? 1 : 0;
+    return double(count) / double(ceil_div(problem_.size(), step));
+  }
+
+ private:
+  bool is_unsettled(Index v) const {
+    const int group = problem_.group(v);
+    const double slope = problem_.gradient()[v] - middle_[group];
+    return std::min(problem_.rise_bars(group)[v] + slope, problem_.fall_bars(group)[v] - slope) <=
+           margin_;
+  }
+
+  /// A sample sets the limit first, so that the pass over all rarely has to branch.
+  std::vector<Index> worst_violators(int group, bool rising, Index count) const {
+    const double* bars = rising ? problem_.rise_bars(group) : problem_.fall_bars(group);
+    const double* gradient = problem_.gradient();
+    const double sign = rising ? 1 : -1;
+    const auto least = [&](Least search, Index step) {
+      for (Index v = 0; v < problem_.size(); v += step) search.add(bars[v] + sign * gradient[v], v);
+      search.trim();
+      return search;
+    };
+    const double violating = rising ? extremes_[group].high : -extremes_[group].low;
+    const double sampled = least({count / 8, violating}, 13).limit();
+    const Least all =
+        least({count, std::min(violating, sampled + 1e-9 * std::abs(sampled) + 1e-200)}, 1);
+    std::vector<Index> worst;
+    for (const auto& [key, v] : all.found()) worst.push_back(v);
+    return worst;
+  }
+
+  const Subproblem& problem_;
+  const std::array<Extremes, 2>& extremes_;
+  double margin_;
+  int threads_;
+  std::array<double, 2> middle_{};
+};
 
 }  // namespace hinge::detail
