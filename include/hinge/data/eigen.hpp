@@ -25,22 +25,37 @@ concept CompressedStorage = SparseMatrix<X> && requires(const X& x) {
   x.innerNonZeroPtr();
 };
 
+/// Calls visit(row, column, value) for each stored value of a sparse expression, in its own order.
+template <SparseMatrix X>
+class SparseEntries {
+ public:
+  explicit SparseEntries(const X& x) : evaluated_(x), outer_size_(x.outerSize()) {}
+
+  template <std::invocable<Index, Index, double> Visit>
+  void operator()(const Visit& visit) const {
+    for (Index outer = 0; outer < outer_size_; ++outer) {
+      for (typename Evaluated::InnerIterator it(evaluated_, outer); it; ++it) {
+        visit(it.row(), it.col(), it.value());
+      }
+    }
+  }
+
+ private:
+  using Evaluated = Eigen::internal::evaluator<X>;
+
+  Evaluated evaluated_;
+  Index outer_size_;
+};
+
 /// Walks the entries twice, to count and to place, so that either storage order costs the same and
 /// nothing is allocated per column.
 template <SparseMatrix X>
-Samples copy_sparse(const X& x, bool as_one_row) {
-  const Eigen::internal::evaluator<X> evaluated(x);
-  const auto for_each_entry = [&](const auto& visit) {
-    for (Index outer = 0; outer < x.outerSize(); ++outer) {
-      for (typename Eigen::internal::evaluator<X>::InnerIterator it(evaluated, outer); it; ++it) {
-        visit(as_one_row ? 0 : it.row(), as_one_row ? it.row() + it.col() : it.col(), it.value());
-      }
-    }
-  };
-  const Index cols = as_one_row ? x.size() : x.cols();
+Samples copy_sparse(const X& x) {
+  const SparseEntries<X> for_each_entry(x);
+  const Index cols = x.cols();
   constexpr Index limit = std::numeric_limits<int>::max();
   SparseRows rows;
-  rows.offsets.assign(as_one_row ? 2 : x.rows() + 1, 0);
+  rows.offsets.assign(x.rows() + 1, 0);
   Index count = 0;
   for_each_entry([&](Index row, Index, double) { ++rows.offsets[row + 1], ++count; });
   require(count <= limit && cols <= limit, {"x has more than ", limit, " columns or entries"});
@@ -65,7 +80,7 @@ Samples as_samples(const X& x) {
         return {x.valuePtr(), x.innerIndexPtr(), offsets, offsets + 1, x.rows(), x.cols()};
       }
     }
-    return copy_sparse(x, false);
+    return copy_sparse(x);
   } else if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
     return {x.data(), x.rows(), x.cols(), x.rowStride(), x.colStride()};
   } else {
@@ -84,7 +99,20 @@ void with_one_sample(const X& x, const Use& use) {
     const int end = begin + static_cast<int>(x.nonZeros());
     use(Samples(x.valuePtr(), x.innerIndexPtr(), &begin, &end, 1, x.size()));
   } else if constexpr (SparseMatrix<X>) {
-    use(copy_sparse(x, true));
+    const SparseEntries<X> for_each_entry(x);
+    constexpr int limit = std::numeric_limits<int>::max();
+    require(x.size() <= limit, {"x has more than ", limit, " columns"});
+    const int begin = 0;
+    int end = 0;
+    for_each_entry([&](Index, Index, double) { ++end; });
+    Scratch<double> values(end);
+    Scratch<int> columns(end);
+    Index at = 0;
+    for_each_entry([&](Index row, Index column, double value) {
+      columns[at] = static_cast<int>(row + column);  // one of the two is 0
+      values[at++] = value;
+    });
+    use(Samples(values.data(), columns.data(), &begin, &end, 1, x.size()));
   } else if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
     use(Samples(x.data(), 1, x.size(), 0, x.innerStride()));
   } else {

@@ -72,7 +72,7 @@ std::vector<T> to_vector(const Y& y) {
   values.reserve(std::size(y));
   if constexpr (DenseMatrix<Y>) {
     require(y.rows() == 1 || y.cols() == 1 || y.size() == 0,
-            {"y must be a vector, not ", y.rows(), " by ", y.cols()});
+            {"labels and weights must be vectors, not ", y.rows(), " by ", y.cols()});
     const auto& entries = y.eval();
     for (Index i = 0; i < y.size(); ++i) values.push_back(static_cast<T>(entries.data()[i]));
   } else {

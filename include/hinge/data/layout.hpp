@@ -38,9 +38,8 @@ inline Samples aligned(const Samples& x, const Layout& layout) {
     if (!layout.sparse && layout.uses_column_zero && x.cols() == layout.columns + 1 &&
         !uses_column_zero(x)) {
       fail({"x looks one-based, with ", x.cols(),
-            " columns and the first empty, but the model was "
-            "trained on ",
-            layout.columns, " dense columns; pass x.rightCols(", layout.columns, ")"});
+            " columns and the first empty, but the model was trained on ", layout.columns,
+            " dense columns; pass x.rightCols(", layout.columns, ")"});
     }
     return x;
   }

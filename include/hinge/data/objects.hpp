@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include "hinge/data/eigen.hpp"
 #include "hinge/data/labels.hpp"
+#include "hinge/data/layout.hpp"
 #include "hinge/data/validation.hpp"
 
 // Samples as a user's kernel sees them: objects that own their data.
@@ -20,6 +22,9 @@ auto object_of() {
     return std::type_identity<Eigen::SparseVector<typename X::Scalar>>();
   } else if constexpr (DenseMatrix<X>) {
     return std::type_identity<Eigen::VectorX<typename X::Scalar>>();
+  } else if constexpr (DenseMatrix<ElementOf<X>>) {
+    return std::type_identity<typename ElementOf<X>::PlainObject>();  // a Map would not own its
+                                                                      // data
   } else {
     return std::type_identity<
         std::conditional_t<TextLabel<ElementOf<X>>, std::string, ElementOf<X>>>();
@@ -48,6 +53,18 @@ std::vector<Object> to_objects(const X& x) {
   objects.reserve(std::size(x));
   for (const auto& element : x) objects.emplace_back(element);
   return objects;
+}
+
+/// Eigen vectors of one size are features like a matrix's rows. Other samples have no columns.
+template <std::copy_constructible Object>
+Layout layout_of(const std::vector<Object>& samples) {
+  if constexpr (FeatureVector<Object>) {
+    const auto fits = [&](const Object& sample) { return sample.size() == samples[0].size(); };
+    if (std::all_of(samples.begin(), samples.end(), fits)) {
+      return {samples[0].size(), SparseMatrix<Object>};
+    }
+  }
+  return {};
 }
 
 template <ObjectRange X>

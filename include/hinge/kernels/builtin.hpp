@@ -59,6 +59,8 @@ struct BuiltinKernel {
   }
 };
 
+// NOLINTBEGIN(google-explicit-constructor): each named kernel is a BuiltinKernel.
+
 /// x.z
 struct Linear {
   operator BuiltinKernel() const { return {.type = KernelType::Linear}; }
@@ -110,6 +112,8 @@ struct Sigmoid {
 struct Precomputed {
   operator BuiltinKernel() const { return {.type = KernelType::Precomputed}; }
 };
+
+// NOLINTEND(google-explicit-constructor)
 
 template <class K>
 concept Builtin = std::convertible_to<const K&, BuiltinKernel>;

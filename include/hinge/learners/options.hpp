@@ -15,6 +15,8 @@
 
 namespace hinge {
 
+// NOLINTBEGIN(google-explicit-constructor): options are written as plain values.
+
 /// A weight for each row, from any vector of numbers. Weight k acts as k copies, and 0 as no row.
 struct SampleWeights {
   SampleWeights() = default;
@@ -65,6 +67,8 @@ struct WarmStart {
   std::shared_ptr<const detail::Expansion> expansion;
   std::vector<std::string> classes;
 };
+
+// NOLINTEND(google-explicit-constructor)
 
 /// The first eight fields are those of SolverOptions.
 struct Options {

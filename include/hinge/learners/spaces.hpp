@@ -154,9 +154,7 @@ auto make_space(const K& kernel, const X& x, const Targets& targets, const Optio
     } else {
       require(options.scaling == Scale::None, {"scaling needs x to be an Eigen matrix"});
       std::vector<ObjectOf<X>> samples = to_objects<ObjectOf<X>>(x);
-      Layout layout;
-      if constexpr (FeatureVector<ObjectOf<X>>)
-        layout = {samples[0].size(), SparseMatrix<ObjectOf<X>>};
+      const Layout layout = layout_of(samples);
       return Space(kernel, std::move(samples), layout);
     }
   }

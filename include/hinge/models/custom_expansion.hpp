@@ -13,7 +13,7 @@
 
 namespace hinge::detail {
 
-/// Machines of a user's kernel. The layout and scaling apply where samples come as a matrix's rows.
+/// Machines of a user's kernel. The layout and scaling apply to Eigen vectors of one size.
 template <std::copy_constructible Sample, KernelOn<Sample> Kernel>
 class CustomExpansion : public Expansion {
  public:
@@ -21,7 +21,8 @@ class CustomExpansion : public Expansion {
   static constexpr bool is_sample =
       FeatureVector<Sample> ? FeatureVector<X> : std::convertible_to<const X&, Sample>;
   template <class X>
-  static constexpr bool is_batch = ObjectRange<X> && !is_sample<X>;
+  static constexpr bool is_batch =
+      ObjectRange<X> && !is_sample<X> && (FeatureVector<Sample> || !FeatureMatrix<X>);
 
   CustomExpansion(std::vector<Machine> machines, Kernel kernel, const std::vector<Sample>& training,
                   const Layout& layout, Scaling scaling)
@@ -45,6 +46,9 @@ class CustomExpansion : public Expansion {
     if constexpr (FeatureMatrix<X>) {
       evaluate_rows(as_samples(x), threads, sink);
     } else {
+      if constexpr (FeatureVector<Sample>) {
+        if (layout_.columns > 0) return evaluate_rows(stacked(x), threads, sink);
+      }
       evaluate_objects(to_objects<Sample>(x), support_, threads, sink);
     }
   }
@@ -60,9 +64,29 @@ class CustomExpansion : public Expansion {
   }
 
  private:
+  /// A range of Eigen vectors as a matrix's rows, so that it is checked and scaled as one is.
+  template <SizedRange X>
+  Samples stacked(const X& x) const {
+    SparseRows rows;
+    Index width = layout_.features();
+    for (const auto& vector : x) {
+      with_one_sample(vector, [&](const Samples& sample) {
+        const Samples placed = aligned(sample, layout_);
+        placed.row(0).for_each([&](Index column, double value) { rows.add(column, value); });
+        width = std::max(width, placed.cols());
+      });
+      rows.end_row();
+    }
+    return {std::move(rows), width};
+  }
+
   /// Eigen wants the operands of a kernel to be of one size, so the narrower side is widened.
   void evaluate_rows(const Samples& raw, int threads, const Sink& sink) const {
     check_values(raw, threads);
+    if (layout_.columns == 0) {
+      evaluate_objects(to_vectors<Sample>(raw, raw.cols()), support_, threads, sink);
+      return;
+    }
     const Samples x = scaling_.apply(aligned(raw, layout_), threads);
     const Index width = std::max(x.cols(), layout_.columns);
     if (width == layout_.columns) {

@@ -14,8 +14,8 @@ namespace hinge::detail {
 using Sink = std::function<void(Index sample, Outputs)>;
 
 /// Machines on shared support vectors. Subclasses hold those vectors and the kernel, and supply
-///   is_sample<X>, is_batch<X>, count(batch), evaluate(batch, threads, sink), evaluate_one(sample,
-///   sink).
+/// is_sample<X>, is_batch<X>, count(batch), evaluate(batch, threads, sink) and
+/// evaluate_one(sample, sink).
 class Expansion {
  public:
   explicit Expansion(std::vector<Machine> machines)

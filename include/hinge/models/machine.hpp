@@ -98,10 +98,13 @@ void for_each_support(const Machine& machine, Indices support, const Visit& visi
 
 /// From support vectors to machines.
 inline Mixture mixture_of(const std::vector<Machine>& machines, Indices support) {
+  const ColumnMap positions({support.begin(), support.end()});
   return {std::ssize(support), std::ssize(machines), [&](const auto& visit) {
             for (Index m = 0; m < std::ssize(machines); ++m) {
-              for_each_support(machines[m], support,
-                               [&](Index j, double value) { visit(j, m, value); });
+              const Machine& machine = machines[m];
+              for (std::size_t j = 0; j < machine.rows.size(); ++j) {
+                visit(positions.slot(machine.rows[j]), m, machine.coefficients[j]);
+              }
             }
           }};
 }
