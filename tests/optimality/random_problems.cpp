@@ -65,5 +65,20 @@ TEST_CASE("A random problem ends in a verified model or a clear error", "[random
   }
 }
 
+#ifdef HINGE_TEST_WITH_LIBSVM
+TEST_CASE("The check accepts LIBSVM's solutions of an easy problem") {
+  RandomProblem problem(0);
+  const auto [x, labels] = clouds(60, 3);
+  problem.x = x;
+  problem.y = 2 * labels.array() - 1;
+  problem.kernel = Rbf{.gamma = 1};
+  for (int method = 0; method < 6; ++method) {
+    CAPTURE(method_names.at(method));
+    problem.recipe = recipe_for(static_cast<Method>(method), 1, 0.5, 0.1);
+    CHECK(libsvm_solves(problem, 1e-3));
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace hinge::test

@@ -1,0 +1,200 @@
+#include <array>
+#include <string>
+
+#include "optimality/by_recipe.hpp"
+#include "support/catch.hpp"
+#include "support/kkt.hpp"
+#include "support/synthetic.hpp"
+
+namespace hinge::test {
+namespace {
+
+/// Each shape takes another path through the block engine.
+enum class Shape { Narrow, Wide, Sparse, Text };
+
+/// Rows of about unit length.
+Eigen::MatrixXd features(Shape shape, Index rows) {
+  Dice dice(7);
+  if (shape == Shape::Narrow) return dice.matrix(rows, 6) / 2.5;
+  if (shape == Shape::Wide) return dice.matrix(rows, 130) / 11;
+  if (shape == Shape::Sparse) return dice.matrix(rows, 90, 0.15).cwiseSign().cwiseAbs() / 4;
+  Eigen::MatrixXd counts = Eigen::MatrixXd::Zero(rows, 3000);
+  for (auto row : counts.rowwise()) {
+    for (int word = 0; word < 50; ++word) row[Index(dice.log_between(1, 3000))] += 1;
+  }
+  return counts.rowwise().normalized();
+}
+
+/// A noisy plane, or a clean one for a hard margin.
+Eigen::VectorXd targets(Method method, const Eigen::MatrixXd& x) {
+  Dice dice(8);
+  Eigen::VectorXd y = x * dice.matrix(x.cols(), 1);
+  y.array() -= y.mean();
+  if (method != Method::HardMargin) y += 0.3 * dice.matrix(x.rows(), 1);
+  return is_regression(method) ? y : Eigen::VectorXd(y.cwiseSign());
+}
+
+Recipe usual_recipe(int method) { return recipe_for(static_cast<Method>(method), 2, 0.6, 0.1); }
+
+template <class K, class X>
+std::string flaw(const Recipe& recipe, const K& kernel, const X& x, const Eigen::VectorXd& y,
+                 PlainGram& gram, const Options& options = {}) {
+  const std::vector<double>& given = options.sample_weights.values;
+  const Eigen::VectorXd weights = Eigen::VectorXd::Map(given.data(), std::ssize(given));
+  return train_by_recipe(recipe, kernel, x, y, options, [&](const auto& model) {
+    return broken_promise(model, x, gram, y, weights);
+  });
+}
+
+const std::array<BuiltinKernel, 4> kernels{Linear{}, Polynomial{3, 0.8, 1}, Rbf{.gamma = 1.5},
+                                           Sigmoid{0.3, -0.2}};
+
+TEST_CASE("Every formulation is optimal with every built-in kernel", "[isa]") {
+  const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Sparse, Shape::Text);
+  const BuiltinKernel kernel = GENERATE(from_range(kernels));
+  const Eigen::MatrixXd x = features(shape, 700);
+  const SparseRowMatrix sparse = x.sparseView();
+  PlainGram gram(kernel, x);
+  // Under an indefinite kernel, a hard margin need not exist.
+  for (int method = 0; method < 7; ++method) {
+    const Recipe recipe = usual_recipe(method);
+    if (kernel.type == KernelType::Sigmoid && recipe.method == Method::HardMargin) continue;
+    CAPTURE(shape, kernel_names.at(int(kernel.type)), method_names.at(method));
+    const Eigen::VectorXd y = targets(recipe.method, x);
+    CHECK((shape < Shape::Sparse ? flaw(recipe, kernel, x, y, gram)
+                                 : flaw(recipe, kernel, sparse, y, gram)) == "");
+  }
+}
+
+struct BlockRbf {
+  double operator()(const Eigen::VectorXd& a, const Eigen::VectorXd& b) const {
+    return std::exp(-1.5 * (a - b).squaredNorm());
+  }
+
+  void block(SampleList<Eigen::VectorXd> a, SampleList<Eigen::VectorXd> b, KernelBlock out) const {
+    for (Index i = 0; i < out.rows(); ++i) {
+      for (Index j = 0; j < out.cols(); ++j) out(i, j) = (*this)(*a[i], *b[j]);
+    }
+  }
+};
+
+TEST_CASE("Every formulation is optimal with a lambda, a block hook and a precomputed kernel") {
+  const Eigen::MatrixXd x = features(Shape::Narrow, 700);
+  PlainGram gram(Rbf{.gamma = 1.5}, x);
+  const Eigen::MatrixXd table = gram.matrix();
+  const auto lambda = [](const auto& a, const auto& b) { return BlockRbf()(a, b); };
+  for (int method = 0; method < 7; ++method) {
+    CAPTURE(method_names.at(method));
+    const Recipe recipe = usual_recipe(method);
+    const Eigen::VectorXd y = targets(recipe.method, x);
+    CHECK(flaw(recipe, lambda, x, y, gram) == "");
+    CHECK(flaw(recipe, BlockRbf(), x, y, gram) == "");
+    CHECK(flaw(recipe, BuiltinKernel(Precomputed{}), table, y, gram) == "");
+  }
+}
+
+TEST_CASE("The promise holds at any tolerance, with weights, and without shrinking") {
+  const BuiltinKernel kernel = kernels.at(GENERATE(0, 2));
+  const Eigen::MatrixXd x = features(Shape::Narrow, 900);
+  const Eigen::VectorXd weights = Dice(3).matrix(900, 1, 0.8).cwiseAbs();
+  PlainGram gram(kernel, x);
+  for (int method = 1; method < 7; ++method) {
+    CAPTURE(kernel.type, method_names.at(method));
+    const Recipe recipe = usual_recipe(method);
+    const Eigen::VectorXd y = targets(recipe.method, x);
+    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 0.1}) == "");
+    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 1e-5}) == "");
+    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 1e-9}) == "");
+    CHECK(flaw(recipe, kernel, x, y, gram, {.shrinking = false}) == "");
+    CHECK(flaw(recipe, kernel, x, y, gram, {.sample_weights = weights}) == "");
+  }
+}
+
+TEST_CASE("Large linear problems are optimal, with an unregularised bias", "[isa]") {
+  const Shape shape = GENERATE(Shape::Narrow, Shape::Sparse);
+  const Eigen::MatrixXd x = features(shape, 5000);
+  const SparseRowMatrix sparse = x.sparseView();
+  PlainGram gram(Linear{}, x);
+  for (int method = 0; method < 7; ++method) {
+    CAPTURE(shape, method_names.at(method));
+    const Recipe recipe = usual_recipe(method);
+    const Eigen::VectorXd y = targets(recipe.method, x);
+    CHECK((shape < Shape::Sparse ? flaw(recipe, kernels[0], x, y, gram)
+                                 : flaw(recipe, kernels[0], sparse, y, gram)) == "");
+  }
+}
+
+TEST_CASE("Fault: precision is lost silently at large C or on unscaled data", "[isa]") {
+  const double stretch = GENERATE(1.0, 1e6);
+  const auto [near, y] = clouds(800, 40);
+  Eigen::MatrixXd x = near.array() + 10 * stretch;
+  x.topRows(400).array() += stretch - 1;  // two groups, so that centring does not help
+  const BuiltinKernel kernel = Rbf{.gamma = 0.002};
+  PlainGram gram(kernel, x);
+  for (const double c : {1.0, 1e2, 1e4, 1e7}) {
+    CAPTURE(stretch, c);
+    CHECK(flaw(SoftMargin{c}.recipe(), kernel, x, y, gram) == "");
+  }
+}
+
+TEST_CASE("Every machine of a model of many classes is optimal", "[isa]") {
+  const auto [x, y] = clouds(900, 8, 5);
+  const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Linear{}, Rbf{.gamma = 0.1});
+  PlainGram gram(kernel, x);
+  for (const Multiclass strategy : {Multiclass::OneVsOne, Multiclass::OneVsAll}) {
+    CHECK(flaw(SoftMargin{}.recipe(), kernel, x, y, gram, {.multiclass = strategy}) == "");
+  }
+  CHECK(flaw(NuSvm{0.7}.recipe(), kernel, x, y, gram) == "");
+}
+
+TEST_CASE("Threads and the cache's size do not change a bit of the model", "[isa]") {
+  const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Text);
+  const BuiltinKernel kernel = kernels.at(GENERATE(0, 2));
+  const Eigen::MatrixXd dense = features(shape, 1100);
+  const SparseRowMatrix x = dense.sparseView();
+  for (const Method method : {Method::SoftMargin, Method::NuSvr, Method::OneClass}) {
+    CAPTURE(shape, kernel.type, method);
+    const Eigen::VectorXd y = targets(method, dense);
+    const auto result = [&](const Options& options) {
+      return train_by_recipe(usual_recipe(int(method)), kernel, x, y, options, [&](const auto& m) {
+        return std::pair(m.machines(), m.decision_function(x, options.threads));
+      });
+    };
+    const auto expected = result({.threads = 1});
+    CHECK((result({.threads = 2}) == expected));
+    CHECK((result({.cache_mb = 0.5, .threads = 2}) == expected));
+    CHECK((result({.cache_mb = 0, .threads = 1}) == expected));
+  }
+}
+
+TEST_CASE("Threads do not change a bit of a model of many classes") {
+  const Synthetic data = clouds(1200, GENERATE(8, 130), 4);
+  const Multiclass strategy = GENERATE(Multiclass::OneVsOne, Multiclass::OneVsAll);
+  const auto machines = [&](int threads) {
+    const Options options{.threads = threads, .multiclass = strategy};
+    return train(SoftMargin{}, BuiltinKernel(Rbf{}), data.x, data.y, options).machines();
+  };
+  CHECK((machines(1) == machines(2)));
+}
+
+TEST_CASE("The check itself finds a wrong bias, a wrong multiplier and a wrong C") {
+  const Eigen::MatrixXd x = features(Shape::Narrow, 100);
+  PlainGram gram(kernels[2], x);
+  const Recipe recipe = usual_recipe(GENERATE(range(0, 7)));
+  const Eigen::VectorXd y = targets(recipe.method, x);
+  const Machine right = train_by_recipe(recipe, kernels[2], x, y, {.tolerance = 1e-8},
+                                        [](const auto& model) { return model.machine(); });
+  Posed posed{recipe, y, Eigen::VectorXd::Ones(100)};
+  Machine wrong = right;
+  wrong.bias += 0.01;
+  CHECK_THAT(judge(posed, wrong, gram).violation, WithinAbs(0.01, 1e-6));
+  wrong.coefficients[0] *= 0.9;
+  CHECK(judge(posed, wrong, gram).infeasible != "");
+  if (recipe.c) {
+    posed.recipe.c = 3;
+    CHECK(judge(posed, right, gram).violation > 0.01);
+  }
+}
+
+}  // namespace
+}  // namespace hinge::test
