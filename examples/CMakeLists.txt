@@ -27,7 +27,7 @@ hinge_add_executable(lessons "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp")
 # Any other source here is a program by itself, which the tests run.
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 list(JOIN lessons "|" lesson_pattern)
-list(FILTER examples EXCLUDE REGEX "/(${lesson_pattern})\\.cpp$")
+list(FILTER examples EXCLUDE REGEX "/(${lesson_pattern}|demo)\\.cpp$")
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   hinge_add_executable(${name} "${source}")
@@ -41,13 +41,16 @@ find_package(fmt QUIET)
 find_package(nlohmann_json QUIET)
 find_path(HINGE_CSV_INCLUDE_DIR csv.h)
 find_library(HINGE_CSV_LIBRARY csv)
-if(CLI11_FOUND AND fmt_FOUND AND nlohmann_json_FOUND
-   AND HINGE_CSV_INCLUDE_DIR AND HINGE_CSV_LIBRARY)
-  add_library(hinge::csv UNKNOWN IMPORTED GLOBAL)
-  set_target_properties(hinge::csv PROPERTIES
-    IMPORTED_LOCATION "${HINGE_CSV_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${HINGE_CSV_INCLUDE_DIR}")
-  hinge_add_subdirectory_if_present(cli)
+find_path(HINGE_UTF8PROC_INCLUDE_DIR utf8proc.h)
+find_library(HINGE_UTF8PROC_LIBRARY utf8proc)
+if(UNIX AND CLI11_FOUND AND fmt_FOUND AND nlohmann_json_FOUND
+   AND HINGE_CSV_INCLUDE_DIR AND HINGE_CSV_LIBRARY
+   AND HINGE_UTF8PROC_INCLUDE_DIR AND HINGE_UTF8PROC_LIBRARY)
+  add_subdirectory(cli)
+  hinge_add_executable(demo demo.cpp)
+  target_link_libraries(demo PRIVATE hinge_drawing)
+  add_test(NAME example.demo COMMAND demo)
 else()
-  message(STATUS "hinge: the hinge program is left out: it needs CLI11, fmt, nlohmann/json, libcsv")
+  message(STATUS "hinge: the hinge program and the demo are left out: they need a POSIX system, "
+                 "CLI11, fmt, nlohmann/json, libcsv and utf8proc")
 endif()

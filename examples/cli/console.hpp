@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <string_view>
+
+// All that the program prints goes through here, and so do its writes to files.
+namespace hinge::cli {
+
+/// To standard output, as it is.
+void print(std::string_view text);
+
+/// To standard error, as it is.
+void print_aside(std::string_view text);
+
+/// To standard error, each line made printable and marked as the program's.
+void print_error(std::string_view message);
+
+/// Makes Ctrl-C clear the progress bar before it ends the program.
+void handle_interrupts();
+
+/// Runs `write`, which replaces a file. Ctrl-C waits for it, so as to leave no temporary file.
+void write_output(const std::function<void()>& write);
+
+/// For a long `write` to call now and then. It throws if Ctrl-C is waiting.
+void stop_if_interrupted();
+
+/// Shows on standard error, if that is a terminal and the work turns out to be long.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string_view activity);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  /// `share` is from 0 to 1. The bar never moves back.
+  void show(double share);
+
+  double seconds() const;
+
+ private:
+  std::string activity_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double next_drawing_ = 0.5;  // In seconds from the start.
+  double share_ = 0;
+  bool enabled_;
+};
+
+}  // namespace hinge::cli

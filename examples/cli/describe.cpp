@@ -1,0 +1,56 @@
+#include "describe.hpp"
+
+#include "settings.hpp"
+
+namespace hinge::cli {
+namespace {
+
+Json describe_learner(const Recipe& recipe) {
+  Json learner{{"name", learner_names[static_cast<int>(recipe.method)]}};
+  if (recipe.c) learner["c"] = *recipe.c;
+  if (recipe.nu) learner["nu"] = *recipe.nu;
+  if (recipe.epsilon) learner["epsilon"] = *recipe.epsilon;
+  return learner;
+}
+
+Json describe_kernel(const BuiltinKernel& kernel) {
+  Json described{{"name", kernel_names[static_cast<int>(kernel.type)]}};
+  if (kernel.type == KernelType::Polynomial) described["degree"] = kernel.degree;
+  if (kernel.uses_gamma()) described["gamma"] = kernel.gamma.value();
+  if (kernel.uses_gamma() && kernel.type != KernelType::Rbf) described["coef0"] = kernel.coef0;
+  return described;
+}
+
+}  // namespace
+
+Json describe(const SavedModel& saved) {
+  const AnyModel& model = saved.model;
+  const bool is_perceptron = model.recipe().method == Method::Perceptron;
+  Json report{{"model", to_string(model.kind())}};
+  if (!saved.schema.label.empty()) report["label"] = saved.schema.label;
+  if (!model.classes().empty()) report["classes"] = model.classes();
+  report["features"] = model.layout().features();
+  report["scaling"] = scale_names[static_cast<int>(model.recipe().scaling)];
+  report["learner"] = describe_learner(model.recipe());
+  report["kernel"] = describe_kernel(model.kernel());
+  if (model.classes().size() > 2) report["multiclass"] = multiclass_names[static_cast<int>(model.recipe().multiclass)];
+  if (model.is_calibrated()) report["probabilities"] = true;
+  if (!is_perceptron) report["support_vectors"] = model.support_rows().size();
+  const Status status = model.report().status;
+  report["status"] = is_perceptron && status == Status::IterationLimit ? "pass limit" : to_string(status);
+  if (const Json& search = saved.search; !search.is_null()) {
+    Json& summary = report["cross_validation"];
+    if (search.contains("best")) summary[json_key(search.at("metric"))] = search["best"].at("score");
+    summary["folds"] = search.at("folds");
+    summary["points_tried"] = search.at("trials").size();
+    if (search.at("status") != "converged") summary["stopped_by"] = search["status"];
+  }
+  return report;
+}
+
+std::string machine_name(const AnyModel& model, const Machine& machine) {
+  if (machine.positive < 0) return std::string(to_string(model.kind()));
+  return model.classes()[machine.positive] + " vs " + (machine.negative < 0 ? "the rest" : model.classes()[machine.negative]);
+}
+
+}  // namespace hinge::cli

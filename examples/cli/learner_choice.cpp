@@ -1,0 +1,109 @@
+#include "learner_choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "text.hpp"
+
+namespace hinge::cli {
+namespace {
+
+/// Whether numeric labels are a quantity and not classes. Where it could be either, it asks.
+bool is_quantity(TrainingData& data) {
+  std::map<double, Index> counts;
+  bool whole = true;
+  for (const double label : data.rows.y) {
+    whole = whole && label == std::trunc(label);
+    if (++counts[label]; std::ssize(counts) > max_classes) break;
+  }
+  const Index distinct = std::ssize(counts);
+  const Index rows = data.rows.y.size();
+  const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
+  const bool even = 2 * distinct * std::min_element(counts.begin(), counts.end(), by_count)->second >= rows;
+  const bool repeated = rows >= 3 * distinct;
+  if (distinct <= 2) return false;
+  if (whole && repeated && (distinct <= 20 || (distinct <= 50 && even))) {
+    data.notes.push_back(fmt::format("the label's {} values are taken as classes; for a quantity, use --learner svr", distinct));
+    return false;
+  }
+  if (!whole || distinct > 1000 || (distinct > 20 && 5 * distinct > rows)) {
+    data.notes.emplace_back("the label is taken as a quantity; for classes, use --learner svc");
+    return true;
+  }
+  refuse("the label has {} different whole numbers in {} rows, so it may be a quantity or classes; "
+         "say which with --learner svr or --learner svc", distinct, rows);
+}
+
+}  // namespace
+
+bool detects_novelty(const LearnerSettings& settings) {
+  return settings.learner == int(Method::OneClass) || settings.learner == int(Method::Svdd);
+}
+
+bool regresses(Method method) { return method == Method::EpsilonSvr || method == Method::NuSvr; }
+
+Method choose_method(const LearnerSettings& settings, TrainingData& data) {
+  const bool with_nu = !settings.nu.empty();
+  const bool of_classes = !data.classes.empty() || settings.probabilities || !settings.class_weights.empty() || settings.multiclass;
+  Method method = with_nu ? Method::NuSvm : Method::SoftMargin;
+  if (settings.learner) {
+    method = static_cast<Method>(*settings.learner);
+  } else if (!settings.epsilon.empty() || (!of_classes && is_quantity(data))) {
+    method = with_nu ? Method::NuSvr : Method::EpsilonSvr;
+  }
+  if (regresses(method) && !data.classes.empty()) {
+    refuse("regression needs numbers, but the label column, {}, holds {}; choose another with --label",
+           cited(data.schema.label), cited(data.classes));
+  }
+  return method;
+}
+
+BuiltinKernel choose_kernel(const LearnerSettings& settings, Method method) {
+  BuiltinKernel kernel{method == Method::Perceptron ? KernelType::Linear : KernelType::Rbf};
+  if (settings.kernel) kernel.type = static_cast<KernelType>(*settings.kernel);
+  if (!settings.gamma.empty()) kernel.gamma = settings.gamma[0];
+  if (!settings.coef0.empty()) kernel.coef0 = settings.coef0[0];
+  for (const double degree : settings.degree) {
+    if (degree != std::trunc(degree) || degree < 1 || degree > 1000) refuse("--degree must be a whole number from 1 to 1000, not {}", degree);
+  }
+  if (!settings.degree.empty()) kernel.degree = static_cast<int>(settings.degree[0]);
+  return kernel;
+}
+
+void check_settings(const LearnerSettings& s, Method method, KernelType kernel, bool tuning) {
+  using enum Method;
+  std::string subject = fmt::format("the {} learner", learner_names[int(method)]);
+  const auto allow = [&](const char* flag, bool given, bool applies) {
+    if (given && !applies) refuse("{} does not apply to {}", flag, subject);
+  };
+  const auto allow_values = [&](const char* flag, const std::vector<double>& values, bool applies) {
+    allow(flag, !values.empty(), applies);
+    if (values.size() > 1 && !tuning) refuse("{} takes one value here; hinge tune tries several", flag);
+  };
+  const bool novelty = detects_novelty(s);
+  const bool perceptron = method == Perceptron;
+  const bool classifies = !novelty && !regresses(method);
+  allow("hinge tune", tuning, !novelty && !perceptron);
+  allow("--folds", s.folds.has_value(), !novelty && !perceptron);
+  allow_values("--cost", s.c, method == SoftMargin || regresses(method));
+  allow_values("--nu", s.nu, method == NuSvm || method == NuSvr || novelty);
+  allow_values("--epsilon", s.epsilon, method == EpsilonSvr);
+  allow("--probabilities", s.probabilities, classifies && !perceptron);
+  allow("--multiclass", s.multiclass.has_value(), classifies);
+  allow("--class-weight", !s.class_weights.empty(), classifies);
+  allow("--activation", s.activation.has_value(), perceptron);
+  allow("--learning-rate", s.learning_rate.has_value(), perceptron);
+  allow("--max-passes", s.max_passes.has_value(), perceptron);
+  allow("--no-offset", s.no_offset, perceptron);
+  allow("a kernel other than linear", kernel != KernelType::Linear, !perceptron);
+
+  subject = fmt::format("the {} kernel", kernel_names[int(kernel)]);
+  allow_values("--gamma", s.gamma, BuiltinKernel{kernel}.uses_gamma());
+  allow_values("--degree", s.degree, kernel == KernelType::Polynomial);
+  allow_values("--coef0", s.coef0, kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
+  subject = "training without --folds";
+  allow("--metric", s.metric.has_value(), tuning || s.folds);
+}
+
+}  // namespace hinge::cli

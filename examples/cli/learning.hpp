@@ -1,0 +1,12 @@
+#pragma once
+
+#include "saved_model.hpp"
+#include "settings.hpp"
+#include "table/training_data.hpp"
+
+namespace hinge::cli {
+
+/// Trains or tunes as the settings say. It adds the time, and any score asked for, to `report`.
+SavedModel learn(const Settings& settings, TrainingData& data, Json& report);
+
+}  // namespace hinge::cli

@@ -1,0 +1,119 @@
+#include "table/column_checks.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "text.hpp"
+
+namespace hinge::cli {
+namespace {
+
+using Word = ColumnValues::Word;
+
+struct Fault {
+  const Word* word;
+  std::string cause;  // Follows the word.
+};
+
+bool is_feature(Role role) { return role == Role::Feature || role == Role::FilledFeature; }
+
+std::optional<Fault> stray_word(Table& table, const ColumnValues& values, Role role,
+                                const std::string& or_else) {
+  const bool has_numbers = values.number_count() > 0 || role == Role::Weight;
+  for (const Word& word : values.words()) {
+    const bool missing = values.all_words() ? word.text.empty() : is_missing(word.text);
+    if (missing && !is_feature(role)) {
+      return Fault{&word, "is a missing value; fill it in or delete the row" +
+                              (word.text.empty() ? "" : or_else)};
+    }
+    if (missing && has_numbers && role == Role::Feature) {
+      return Fault{&word, "is a missing number; fill it in, or use --fill-missing for the column's "
+                          "mean" + or_else};
+    }
+    if (missing || values.all_words()) continue;
+    if (is_number(word.text)) return Fault{&word, table.numbers().fault(word.text)};
+    if (has_numbers) {
+      return Fault{&word, fmt::format("is not a number, as {} of the column's {} cells are; correct it{}",
+                                      values.number_count(), values.rows(), or_else)};
+    }
+  }
+  return std::nullopt;
+}
+
+/// As categories, "3 kg" and "4 kg" would be no closer than "3 kg" and "90 kg".
+std::optional<Fault> numbers_with_unit(const ColumnValues& values, const std::string& or_else) {
+  std::map<std::string_view, Index> units;
+  for (const Word& word : values.words()) {
+    const std::string_view text = word.text;
+    const std::size_t end = text.find_last_of("0123456789") + 1;
+    if (!is_number(text.substr(0, end))) continue;
+    const Index count = ++units[text.substr(end)];
+    if (count >= 3 && 2 * count > std::ssize(values.words())) {
+      return Fault{&word, "is a number with a unit; remove the unit from the cells" + or_else};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> respelled_word(const ColumnValues& values, const std::string& or_else) {
+  std::map<std::string, const Word*> seen;
+  for (const Word& word : values.words()) {
+    const auto [at, is_new] = seen.emplace(folded(word.text), &word);
+    if (is_new) continue;
+    const bool is_rarer = word.count <= at->second->count;
+    const Word* const usual = is_rarer ? at->second : &word;
+    return Fault{is_rarer ? &word : at->second,
+                 fmt::format("looks like another spelling of {} on line {}; make them the same{}",
+                             cited(usual->text), usual->line, or_else)};
+  }
+  return std::nullopt;
+}
+
+bool is_named_as_id(const std::string& name) {
+  const std::string key = folded(name);
+  if (key == "id" || key == "index" || key == "row" || key == "no" || key == "#") return true;
+  if (name.size() < 3 || !key.ends_with("id")) return false;
+  const auto before = static_cast<unsigned char>(name[name.size() - 3]);
+  return std::isalpha(before) == 0 || (std::islower(before) != 0 && name[name.size() - 2] == 'I');
+}
+
+}  // namespace
+
+std::optional<std::string> column_fault(Table& table, const ColumnValues& values, Role role) {
+  const std::string name = shell_word(table.names()[values.column()]);
+  std::string or_else;
+  if (role != Role::Weight) or_else = ", or take the cells as categories with --categorical " + name;
+  if (is_feature(role)) or_else += ", or leave the column out with --ignore " + name;
+
+  std::optional<Fault> fault = stray_word(table, values, role, or_else);
+  if (!fault && values.number_count() == 0 && !values.all_words()) {
+    fault = numbers_with_unit(values, or_else);
+    if (!fault && !is_identifier(table, values)) fault = respelled_word(values, or_else);
+  }
+  if (!fault) return std::nullopt;
+  const Word& word = *fault->word;
+  return fmt::format("{}: {} {}", table.place(word.line, values.column()),
+                     cited_cell(word.text), fault->cause);
+}
+
+bool is_identifier(const Table& table, const ColumnValues& values) {
+  if (values.all_words()) return false;
+  if (values.number_count() == 0) {
+    Index filled = values.rows();
+    for (const Word& word : values.words()) filled -= word.text.empty() ? word.count : 0;
+    const Index distinct = std::ssize(values.words());
+    return (distinct >= 6 && distinct >= filled) || (distinct > 20 && 2 * distinct > filled);
+  }
+  if (!is_named_as_id(table.names()[values.column()]) || !values.words().empty()) return false;
+  std::set<double> seen;
+  for (Index row = 0; row < values.rows(); ++row) {
+    const double number = values.number_at(row);
+    if (number != std::trunc(number) || !seen.insert(number).second) return false;
+  }
+  return true;
+}
+
+}  // namespace hinge::cli

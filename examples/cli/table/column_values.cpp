@@ -1,0 +1,52 @@
+#include "table/column_values.hpp"
+
+namespace hinge::cli {
+
+void ColumnValues::add(Table& table) {
+  const std::string_view cell = table.cell(column_);
+  const auto known = code_of_.find(cell);
+  const Index row = rows_++;
+  if (known == code_of_.end() && !all_words_) {
+    if (const std::optional<double> number = table.numbers().read(cell)) {
+      if (cell.back() > '9' || cell.back() < '0' || cell.front() > '9' || cell.front() < '-') {
+        check_currency(table, cell);
+      }
+      if (std::ssize(numbers_) < row) numbers_.resize(row);
+      numbers_.push_back(*number);
+      ++number_count_;
+      return;
+    }
+  }
+  codes_.resize(row, -1);
+  codes_.push_back(known != code_of_.end() ? known->second : add_word(table, cell));
+  ++words_[codes_.back()].count;
+}
+
+double ColumnValues::mean() const {
+  double sum = 0;
+  for (const double number : numbers_) sum += number / static_cast<double>(number_count_);
+  return sum;
+}
+
+int ColumnValues::add_word(const Table& table, std::string_view cell) {
+  const std::optional<std::string> text = composed(cell);
+  if (!text) {
+    refuse("{}: {} is not UTF-8; save the file as CSV UTF-8", table.place(table.line(), column_),
+           cited(cell));
+  }
+  const auto [at, is_new] = code_of_.emplace(*text, static_cast<int>(words_.size()));
+  if (is_new) words_.push_back({*text, table.line()});
+  if (*text != cell) code_of_.emplace(cell, at->second);
+  return at->second;
+}
+
+void ColumnValues::check_currency(const Table& table, std::string_view cell) {
+  const std::string_view currency = currency_of(cell);
+  if (currency_.empty()) currency_ = currency;
+  if (!currency.empty() && currency != currency_) {
+    refuse("{}: {} is in {}, but earlier rows are in {}; convert them to one currency",
+           table.place(table.line(), column_), cited(cell), currency, currency_);
+  }
+}
+
+}  // namespace hinge::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/table.hpp"
+#include "text.hpp"
+
+namespace hinge::cli {
+
+/// The cells of one column of a training table, each a number or a word.
+class ColumnValues {
+ public:
+  struct Word {
+    std::string text;
+    Index line = 0;  ///< Where it first occurs.
+    Index count = 0;
+  };
+
+  /// If `all_words`, numbers too are kept as text.
+  ColumnValues(Index column, bool all_words) : column_(column), all_words_(all_words) {}
+
+  /// Takes the cell of the table's current row.
+  void add(Table& table);
+
+  Index column() const { return column_; }
+  Index rows() const { return rows_; }
+  Index number_count() const { return number_count_; }
+  bool all_words() const { return all_words_; }
+
+  /// The distinct words, in order of appearance.
+  const std::vector<Word>& words() const { return words_; }
+
+  bool is_word(Index row) const { return row < std::ssize(codes_) && codes_[row] >= 0; }
+  int word_at(Index row) const { return codes_[row]; }
+  double number_at(Index row) const { return numbers_[row]; }
+
+  double mean() const;
+
+ private:
+  int add_word(const Table& table, std::string_view cell);
+  void check_currency(const Table& table, std::string_view cell);
+
+  Index column_;
+  bool all_words_;
+  Index rows_ = 0;
+  Index number_count_ = 0;
+  // Each ends at the last row of its kind, so a column of one kind pays for one.
+  std::vector<double> numbers_;
+  std::vector<int> codes_;
+  std::vector<Word> words_;
+  Positions code_of_;  // Has each spelling of a word.
+  std::string_view currency_;
+};
+
+}  // namespace hinge::cli

@@ -1,0 +1,52 @@
+#include "table/csv_parser.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "text.hpp"
+
+namespace hinge::cli {
+
+CsvParser::CsvParser(char separator, bool strict) {
+  csv_init(&parser_, CSV_REPALL_NL | (strict ? CSV_STRICT : 0));
+  csv_set_delim(&parser_, separator);
+  csv_set_blk_size(&parser_, 1U << 16U);
+}
+
+CsvParser::Outcome CsvParser::feed(std::string_view line) {
+  if (complete_) {
+    ends_.assign(1, 0);
+    fed_ = 0;
+  }
+  complete_ = false;
+  // Room is made here, so that no exception has to pass through C.
+  fed_ += std::ssize(line);
+  if (std::ssize(bytes_) < fed_) bytes_.resize(2 * fed_);
+  if (ends_.capacity() <= ends_.size() + line.size()) ends_.reserve(2 * (ends_.size() + line.size()));
+
+  const auto on_cell = [](void* text, std::size_t size, void* data) {
+    auto& self = *static_cast<CsvParser*>(data);
+    std::memcpy(&self.bytes_[self.ends_.back()], text, size);
+    self.ends_.push_back(self.ends_.back() + static_cast<Index>(size));
+  };
+  const auto on_row = [](int, void* data) { static_cast<CsvParser*>(data)->complete_ = true; };
+  if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_row, this) != line.size()) {
+    if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+    return Outcome::StrayQuote;
+  }
+  if (!complete_) return Outcome::InsideQuotes;
+
+  const auto is_solid = [](char c) { return c > ' ' && c <= '~'; };
+  bool blank = true;
+  cells_.resize(ends_.size() - 1);
+  for (std::size_t k = 0; k < cells_.size(); ++k) {
+    std::string_view cell(&bytes_[ends_[k]], ends_[k + 1] - ends_[k]);
+    if (!cell.empty() && !(is_solid(cell.front()) && is_solid(cell.back()))) cell = trimmed(cell);
+    blank = blank && cell.empty();
+    cells_[k] = cell;
+  }
+  return blank ? Outcome::Blank : Outcome::Row;
+}
+
+}  // namespace hinge::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <csv.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hinge/core/index.hpp"
+
+namespace hinge::cli {
+
+/// Turns lines into rows of cells, with libcsv. A quoted cell may span lines.
+class CsvParser {
+ public:
+  /// If `strict`, a misplaced quote is an error; it could otherwise swallow the rows after it.
+  CsvParser(char separator, bool strict);
+  CsvParser(const CsvParser&) = delete;
+  CsvParser& operator=(const CsvParser&) = delete;
+  ~CsvParser() { csv_free(&parser_); }
+
+  enum class Outcome { Row, Blank, InsideQuotes, StrayQuote };
+
+  /// Takes one line, with its line end. After Outcome::Row, cells() holds that row.
+  Outcome feed(std::string_view line);
+
+  /// Trimmed, and valid until the next call of feed.
+  const std::vector<std::string_view>& cells() const { return cells_; }
+
+ private:
+  csv_parser parser_{};
+  std::string bytes_;  // The row's cells, end to end.
+  std::vector<Index> ends_;
+  std::vector<std::string_view> cells_;
+  Index fed_ = 0;  // The size of the row's lines so far.
+  bool complete_ = true;
+};
+
+}  // namespace hinge::cli

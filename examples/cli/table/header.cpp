@@ -1,0 +1,75 @@
+#include "table/header.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "table/number_reader.hpp"
+#include "text.hpp"
+
+namespace hinge::cli {
+namespace {
+
+/// How often each value occurs in a column, below the first row.
+std::map<std::string_view, Index> values_below(std::span<const HeadRow> rows, std::size_t column) {
+  std::map<std::string_view, Index> counts;
+  for (const HeadRow& row : rows.subspan(1)) {
+    if (column < row.cells.size() && !row.cells[column].empty()) ++counts[row.cells[column]];
+  }
+  return counts;
+}
+
+/// How many cells count 0, 1, 2, ..., as pandas names columns that have no names.
+Index counted_names(const std::vector<std::string>& cells) {
+  Index next = 0;
+  for (const std::string& cell : cells) {
+    if (is_number(cell) && cell != std::to_string(next++)) return 0;
+  }
+  return next;
+}
+
+}  // namespace
+
+bool has_expected_names(std::span<const HeadRow> rows, const std::vector<std::string>& expected) {
+  std::set<std::string> wanted;
+  for (const std::string& name : expected) wanted.insert(folded(name));
+  const std::vector<std::string>& cells = rows.front().cells;
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (wanted.erase(folded(cells[column])) == 0 || is_number(cells[column])) continue;
+    if (!values_below(rows, column).contains(cells[column])) return true;
+  }
+  return wanted.empty() && expected.size() > 1;
+}
+
+std::optional<bool> looks_like_header(std::span<const HeadRow> rows) {
+  const std::vector<std::string>& cells = rows.front().cells;
+  Index names = 0;    // Words that stand above numbers, or above a few often repeated words.
+  Index numbers = 0;  // Numbers above numbers.
+  Index repeats = 0;  // Words that occur again below.
+  Index words_above_numbers = 0;
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    const std::string& cell = cells[column];
+    if (cell.empty()) continue;
+    const auto below = values_below(rows, column);
+    const auto is_numeric = [](const auto& value) { return is_number(value.first); };
+    const auto is_common = [](const auto& value) { return value.second >= 3; };
+    if (is_number(cell)) {
+      ++numbers;
+    } else if (below.contains(cell) || is_missing(cell)) {
+      ++repeats;
+    } else if (std::any_of(below.begin(), below.end(), is_numeric)) {
+      ++words_above_numbers;
+    } else if (rows.size() > 10 && std::all_of(below.begin(), below.end(), is_common)) {
+      ++names;
+    }
+  }
+  names += words_above_numbers;
+  if (numbers == 0 && (words_above_numbers > 0 || repeats == 0)) return true;
+  const Index counted = counted_names(cells);
+  if (counted >= 2 && (names > 0 || cells.front().empty())) return true;
+  if (names > 0 || counted >= 3) return std::nullopt;
+  return false;
+}
+
+}  // namespace hinge::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hinge/io/dataset.hpp"
+#include "table/column_roles.hpp"
+#include "table/schema.hpp"
+
+namespace hinge::cli {
+
+/// A table or a LIBSVM file, read whole.
+struct TrainingData {
+  TrainingData(Input& input, const DialectOptions& dialect, const ColumnOptions& options,
+               bool needs_labels);
+
+  Dataset rows;                      ///< A table's first feature is column 1, as in LIBSVM's files.
+  std::vector<std::string> classes;  ///< If the labels are text: ascending, and y is a position.
+  std::vector<double> weights;
+  Schema schema;                   ///< Empty for a LIBSVM file.
+  std::vector<std::string> notes;  ///< What was decided on the user's behalf.
+};
+
+}  // namespace hinge::cli
