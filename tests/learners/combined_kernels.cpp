@@ -34,6 +34,8 @@ TEST_CASE("a combination of kernels trains as its Gram matrix does") {
   CHECK(
       test::distance(train(SoftMargin{}, kernel, sparse, data.y, options).decision_function(sparse),
                      expected) < 1e-5);
+  const auto model = train(SoftMargin{}, kernel, x, data.y, options);
+  CHECK(test::distance(model.decision_values(x.row(3)), expected.row(3).transpose()) < 1e-5);
   CHECK(check_semidefinite(kernel, x));
 }
 

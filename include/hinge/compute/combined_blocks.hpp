@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "hinge/compute/entry_gram.hpp"
 #include "hinge/compute/vector_gram.hpp"
@@ -54,6 +55,24 @@ BlockFunction blocks_of(const Kernel& kernel, const std::vector<Sample>& samples
     return [&](Indices rows, Indices columns, double* out, Index stride) {
       fill_block(kernel, samples, rows, samples, columns, out, stride);
     };
+  }
+}
+
+/// Vectors of one size, as the rows of a matrix.
+template <FeatureVector Vector>
+Samples stack(const std::vector<Vector>& vectors, int threads) {
+  const Index width = vectors.front().size();
+  if constexpr (DenseMatrix<Vector>) {
+    return Samples::dense<double>(std::ssize(vectors), width, threads, [&](Index i, double* out) {
+      std::copy_n(vectors[i].data(), width, out);
+    });
+  } else {
+    SparseRows rows;
+    for (const Vector& vector : vectors) {
+      for (typename Vector::InnerIterator it(vector); it; ++it) rows.add(it.index(), it.value());
+      rows.end_row();
+    }
+    return {std::move(rows), width};
   }
 }
 

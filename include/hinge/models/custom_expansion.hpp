@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/compute/combined_blocks.hpp"
 #include "hinge/compute/panels.hpp"
 #include "hinge/data/layout.hpp"
 #include "hinge/data/objects.hpp"
@@ -90,7 +91,7 @@ class CustomExpansion : public Expansion {
     const Samples x = scaling_.apply(aligned(raw, layout_), threads);
     const Index width = std::max(x.cols(), layout_.columns);
     if (width == layout_.columns) {
-      evaluate_objects(to_vectors<Sample>(x, width), support_, threads, sink);
+      evaluate_vectors(to_vectors<Sample>(x, width), support_, threads, sink);
       return;
     }
     std::vector<Sample> widened;
@@ -99,18 +100,41 @@ class CustomExpansion : public Expansion {
         widened.push_back(to_vectors<Sample>(row, width)[0]);
       });
     }
-    evaluate_objects(to_vectors<Sample>(x, width), widened, threads, sink);
+    evaluate_vectors(to_vectors<Sample>(x, width), widened, threads, sink);
+  }
+
+  /// With enough rows to repay it, a combination's built-in parts go through the block engine.
+  void evaluate_vectors(std::vector<Sample> x, const std::vector<Sample>& support, int threads,
+                        const Sink& sink) const {
+    if constexpr (Combined<Kernel>) {
+      if (const Index rows = std::ssize(x); rows >= 16) {
+        x.insert(x.end(), support.begin(), support.end());
+        const BlockFunction blocks = blocks_of(kernel_, x, stack(x, threads), threads);
+        return evaluate_blocks(x, rows, rows, max_streamed, blocks, threads, sink);
+      }
+    }
+    evaluate_objects(x, support, threads, sink);
   }
 
   void evaluate_objects(const std::vector<Sample>& x, const std::vector<Sample>& support,
                         int threads, const Sink& sink) const {
-    const std::vector<Index> all = all_indices(std::max(std::ssize(x), std::ssize(support)));
-    parallel_chunks(std::ssize(x), 2 * max_lanes, threads, [&](Index first, Index count) {
+    const auto blocks = [&](Indices rows, Indices columns, double* out, Index stride) {
+      fill_block(kernel_, x, rows, support, columns, out, stride);
+    };
+    evaluate_blocks(x, std::ssize(x), 0, 2 * max_lanes, std::cref(blocks), threads, sink);
+  }
+
+  /// The first `rows` of x, a batch at a time. `blocks` numbers the support vectors from `offset`.
+  void evaluate_blocks(const std::vector<Sample>& x, Index rows, Index offset, Index batch,
+                       const BlockFunction& blocks, int threads, const Sink& sink) const {
+    const Index columns = std::ssize(support_);
+    const std::vector<Index> all = all_indices(std::max(rows, offset + columns));
+    parallel_chunks(rows, batch, threads, [&](Index first, Index count) {
       Sums sums(count, mixture_.outputs());
-      Buffer<double> block(count * std::min(max_packed, std::ssize(support)));
-      parallel_chunks(std::ssize(support), max_packed, 1, [&](Index start, Index size) {
-        fill_block(kernel_, x, Indices(all).subspan(first, count), support,
-                   Indices(all).subspan(start, size), block.data(), size);
+      Buffer<double> block(count * std::min(max_packed, columns));
+      parallel_chunks(columns, max_packed, 1, [&](Index start, Index size) {
+        blocks(Indices(all).subspan(first, count), Indices(all).subspan(offset + start, size),
+               block.data(), size);
         mixture_.add(block.data(), size, count, start, size, sums);
       });
       const auto self = [&](Index r) {
