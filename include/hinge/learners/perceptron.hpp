@@ -93,7 +93,7 @@ class PerceptronRun {
   }
 
  private:
-  double value(Index k) const { return points_.dot(task_.rows[k], w_.data()) + bias_; }
+  double value(Index k) const { return dot(points_.row(task_.rows[k]), w_.data()) + bias_; }
   double share(Index rows) const { return double(rows) / double(task_.size()); }
 
   /// IterationLimit if there is more to do.
@@ -114,7 +114,7 @@ class PerceptronRun {
   }
 
   void update(Index row, double error) {
-    points_.add_to(w_.data(), row, rule_.learning_rate * error);
+    add_scaled(rule_.learning_rate * error, points_.row(row), w_.data());
     if (rule_.offset) bias_ += rule_.learning_rate * error;
     ++updates_;
     if (!rule_.on_update) return;
@@ -172,13 +172,12 @@ inline std::shared_ptr<const VectorExpansion> train_perceptrons(const Perceptron
 /// Trains a linear classifier with no support vectors. Reaching max_passes is a normal end, which
 /// the model's report gives as Status::IterationLimit.
 template <FeatureMatrix X, LabelRange Y>
-Classifier<detail::LabelsOf<Y>> train(const Perceptron& perceptron, const X& x, const Y& y,
-                                      const Options& options = {}) {
+auto train(const Perceptron& perceptron, const X& x, const Y& y, const Options& options = {}) {
   detail::Labelled<Y> labelled(y, x.rows(), options);
-  return {
+  return Classifier<detail::LabelsOf<Y>>(
       detail::train_perceptrons(perceptron, detail::as_samples(x), labelled.targets, options),
       {.method = Method::Perceptron, .multiclass = options.multiclass, .scaling = options.scaling},
-      std::move(labelled.labels)};
+      std::move(labelled.labels));
 }
 
 }  // namespace hinge
