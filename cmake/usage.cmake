@@ -28,6 +28,19 @@ function(hinge_link_dependencies target)
   endif()
 endfunction()
 
+# hinge uses only the C interface of MPI. The argument GLOBAL shows the target to a parent project.
+function(hinge_add_mpi_target)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  find_package(Threads QUIET)
+  if(NOT TARGET MPI::MPI_CXX)
+    message(STATUS "hinge: MPI was not found, so there is no target hinge::mpi")
+    return()
+  endif()
+  add_library(hinge::mpi INTERFACE IMPORTED ${ARGN})
+  target_link_libraries(hinge::mpi INTERFACE hinge::hinge MPI::MPI_CXX Threads::Threads)
+endfunction()
+
 function(hinge_mention_missing_build_type)
   if(CMAKE_BUILD_TYPE OR CMAKE_CONFIGURATION_TYPES OR CMAKE_CXX_FLAGS MATCHES "[-/]O"
      OR HINGE_MENTIONED_BUILD_TYPE)

@@ -6,7 +6,8 @@
 
 #include "hinge/selection/learner.hpp"
 
-// The values that a search tries where the caller gives none.
+// The values that a search tries where the caller gives none. They stop short of large C with large
+// gamma, which is the slowest corner and seldom the best; the search goes there if the scores lead.
 namespace hinge::detail {
 
 inline std::vector<double> times(double factor, std::vector<double> values) {
@@ -30,14 +31,14 @@ inline std::vector<double> default_c(const Learner& learner, const Targets& targ
   }
   if (learner.builtin && learner.builtin->type == KernelType::Linear)
     return times(unit * natural_gamma(learner, targets, options), powers_of_two(-5, 7, 2));
-  return times(unit, powers_of_two(-3, targets.goal == Goal::Regression ? 7 : 9, 2));
+  return times(unit, powers_of_two(-3, targets.goal == Goal::Regression ? 5 : 7, 2));
 }
 
 /// In multiples of the default. A polynomial's values grow as a power of it, and a sigmoid's level
 /// off.
 inline std::vector<double> default_gammas(KernelType type) {
   if (type == KernelType::Polynomial) return powers_of_two(-2, 2, 2);
-  return type == KernelType::Sigmoid ? powers_of_two(-6, 0, 2) : powers_of_two(-6, 4, 2);
+  return powers_of_two(-6, type == KernelType::Sigmoid ? 0 : 2, 2);
 }
 
 /// The caller's grid in ascending order, with an axis for every parameter that there is.

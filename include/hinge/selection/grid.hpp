@@ -114,6 +114,20 @@ inline std::vector<double> around(const std::vector<double>& values, double cent
   return finer;
 }
 
+/// `centre` and its neighbours.
+inline std::vector<double> beside(const std::vector<double>& values,
+                                  const std::optional<double>& centre) {
+  if (!centre) return {};
+  const auto at = std::find(values.begin(), values.end(), *centre);
+  return {at - (at != values.begin() ? 1 : 0), at + (at + 1 != values.end() ? 2 : 1)};
+}
+
+/// The part of a grid that lies within one step of one of its points.
+inline Grid neighbourhood(Grid grid, const Parameters& point) {
+  for (const Axis& axis : axes) grid.*axis.values = beside(grid.*axis.values, point.*axis.value);
+  return grid;
+}
+
 /// A finer grid around one of a grid's points. C (or the nu in its place) and gamma matter most.
 inline Grid refined(const Grid& grid, const Parameters& best) {
   Grid fine;

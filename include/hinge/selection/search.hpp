@@ -62,23 +62,29 @@ class Searcher {
 
   SearchResult run() && {
     try_grid(grid_, Stage::Coarse);
-    for (int round = 0; round < 3 && search_.refine && going(); ++round) {
+    for (int round = 0; round < 4 && search_.refine && going(); ++round) {
       if (search_.grid.c.empty()) widen(grid_.c, result_.best->parameters.c);
       if (search_.grid.gamma.empty()) widen(grid_.gamma, result_.best->parameters.gamma);
-      try_grid(grid_, Stage::Coarse);
+      try_grid(neighbourhood(grid_, result_.best->parameters), Stage::Coarse);
     }
     if (search_.refine && going()) try_grid(fine_grid(result_.best->parameters), Stage::Fine);
-    if (!result_.best && result_.status <= Status::IterationLimit) {
-      const Trial& first = result_.trials.front();
-      const std::string where = to_string(first.parameters);
-      throw NoSolution(join({"no point of the grid has a solution; ", where.empty() ? "" : "at ",
-                             where, where.empty() ? "" : ": ", first.failure}));
-    }
+    if (!result_.best && result_.status <= Status::IterationLimit) give_up();
     return std::move(result_);
   }
 
  private:
   bool going() const { return result_.best && result_.status <= Status::IterationLimit; }
+
+  /// The two ends of a grid may fail for opposite reasons.
+  [[noreturn]] void give_up() const {
+    const auto reason = [](const Trial& trial) {
+      const std::string where = to_string(trial.parameters);
+      return "; " + (where.empty() ? "" : "at " + where + ": ") + trial.failure;
+    };
+    const std::vector<Trial>& trials = result_.trials;
+    throw NoSolution("no point of the grid has a solution" + reason(trials.front()) +
+                     (trials.size() > 1 ? reason(trials.back()) : ""));
+  }
 
   /// Epsilon matters less than C and gamma, so by default it is varied only here.
   Grid fine_grid(const Parameters& best) const {

@@ -1,0 +1,18 @@
+if(NOT TARGET hinge::mpi OR NOT MPIEXEC_EXECUTABLE)
+  return()
+endif()
+
+hinge_add_executable(hinge_test_mpi ranks.cpp)
+target_link_libraries(hinge_test_mpi PRIVATE hinge_test_support hinge::mpi)
+set_target_properties(hinge_test_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+function(hinge_add_mpi_test name ranks)
+  add_test(NAME mpi.${name}
+           COMMAND bash "${PROJECT_SOURCE_DIR}/cmake/local_ranks" "${MPIEXEC_EXECUTABLE}" ${ranks} ${ARGN})
+  set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 300)  # a fault here is often a hang
+endfunction()
+
+foreach(ranks 1 2 5)
+  hinge_add_mpi_test(${ranks} ${ranks} $<TARGET_FILE:hinge_test_mpi>)
+endforeach()
+hinge_add_mpi_test(large 2 $<TARGET_FILE:hinge_test_mpi> [large])
