@@ -1,3 +1,10 @@
+# Only bench/cluster builds it.
+if(TARGET hinge::mpi)
+  hinge_add_executable(ranks ranks.cpp)
+  target_link_libraries(ranks PRIVATE hinge::mpi)
+  set_target_properties(ranks PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 # The two sides are separate programs, so that the peers' libraries never enter hinge's process.
 # Only bench/run builds them.
 find_package(nlohmann_json QUIET)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <memory>
@@ -67,7 +68,8 @@ class StoredGram final : public Gram {
   StoredGram(Samples table, int threads) : table_(std::move(table)) {
     require(table_.rows() == table_.cols(), {"a precomputed kernel matrix must be square, not ",
                                              table_.rows(), " by ", table_.cols()});
-    if (table_.is_sparse()) {
+    const bool strided = table_.row(0).stride != 1 && table_.transposed().row(0).stride != 1;
+    if (table_.is_sparse() || strided) {
       table_ =
           Samples::dense<double>(table_.rows(), table_.cols(), threads, [&](Index i, double* out) {
             std::fill_n(out, table_.cols(), 0.0);
@@ -93,14 +95,39 @@ class StoredGram final : public Gram {
                 int threads) const override {
     threads = threads_for(2 * double(rows.size() * sum.points.size()), threads);
     parallel_chunks(std::ssize(rows), 1024, threads, [&](Index first, Index count) {
-      for (std::size_t j = 0; j < sum.points.size(); ++j) {
-        const Row row = table_.row(sum.points[j]);
-        for (Index r = first; r < first + count; ++r) out[r] += sum.weights[j] * row[rows[r]];
-      }
+      with_values(table_, [&](const auto& values_of) {
+        add_rows(values_of, rows.subspan(first, count), sum, out + first);
+      });
     });
   }
 
  private:
+  /// Calls use(a function from a row's index to a pointer to its values).
+  static void with_values(const Samples& table, const auto& use) {
+    if (table.row(0).floats != nullptr) return use([&](Index i) { return table.row(i).floats; });
+    use([&](Index i) { return table.row(i).doubles; });
+  }
+
+  /// Several rows at once keep memory busy.
+  static void add_rows(const auto& values_of, Indices columns, Combination sum, double* out) {
+    constexpr Index together = 8;
+    for (Index top = 0; top < std::ssize(sum.points); top += together) {
+      std::array<decltype(values_of(0)), together> rows{};
+      std::array<double, together> weights{};
+      for (Index j = 0; j < together; ++j) {
+        const bool real = top + j < std::ssize(sum.points);
+        rows[j] = values_of(sum.points[real ? top + j : top]);
+        weights[j] = real ? sum.weights[top + j] : 0;
+      }
+      for (Index r = 0; r < std::ssize(columns); ++r) {
+        double total = 0;
+        HINGE_UNROLL
+        for (Index j = 0; j < together; ++j) total += weights[j] * rows[j][columns[r]];
+        out[r] += total;
+      }
+    }
+  }
+
   class Listed final : public Columns {
    public:
     Listed(const Samples& table, Indices points)
@@ -109,10 +136,12 @@ class StoredGram final : public Gram {
     }
 
     void fill(Indices rows, double* out) const override {
-      for (const Index i : rows) {
-        const Row row = table_.row(i);
-        for (const Index j : points_) *out++ = row[j];
-      }
+      with_values(table_, [&](const auto& values_of) {
+        for (const Index i : rows) {
+          const auto* const row = values_of(i);
+          for (const Index j : points_) *out++ = row[j];
+        }
+      });
     }
 
    private:

@@ -9,8 +9,8 @@
 
 namespace hinge::detail {
 
-inline double table_bytes(const Gram& gram) {
-  return sizeof(double) * static_cast<double>(gram.size()) * static_cast<double>(gram.size());
+inline double table_bytes(Index points) {
+  return sizeof(double) * static_cast<double>(points) * static_cast<double>(points);
 }
 
 /// Every value of a Gram matrix, computed once in double precision; null if `stopped` says so
