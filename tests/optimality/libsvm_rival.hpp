@@ -6,14 +6,15 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "optimality/random_problem.hpp"
 
 namespace hinge::test {
 
-/// LIBSVM's solution as a machine. A huge C stands in for the hard margin.
-inline Machine libsvm_machine(RandomProblem problem, double tolerance) {
+/// LIBSVM's solution as a machine, and its decision values. A huge C stands in for the hard margin.
+inline std::pair<Machine, Eigen::ArrayXd> libsvm_solution(RandomProblem problem, double tolerance) {
   std::vector<std::vector<svm_node>> nodes;
   std::vector<svm_node*> rows;
   for (const PlainRow& row : plain_rows(problem.x)) {
@@ -46,8 +47,10 @@ inline Machine libsvm_machine(RandomProblem problem, double tolerance) {
     machine.rows.push_back(model->sv_indices[j] - 1);
     machine.coefficients.push_back(model->sv_coef[0][j]);
   }
+  Eigen::ArrayXd values(data.l);
+  for (int i = 0; i < data.l; ++i) svm_predict_values(model, rows[i], &values[i]);
   svm_free_and_destroy_model(&model);
-  return machine;
+  return {machine, values};
 }
 
 /// It does not return the tube that nu-SVR finds, so take it from the innermost support vector, or
@@ -63,16 +66,15 @@ inline std::array<double, 3> possible_tubes(const Machine& machine, const Eigen:
 }
 
 inline bool libsvm_passes(const RandomProblem& problem, double tolerance) {
-  Machine machine = libsvm_machine(problem, tolerance);
+  auto [machine, values] = libsvm_solution(problem, tolerance);
   PlainGram gram(problem.kernel, problem.x);
   const Posed posed{problem.recipe, problem.y, Eigen::VectorXd::Ones(gram.size())};
   const Eigen::VectorXd errors = (judge(posed, machine, gram).values - problem.y).cwiseAbs();
-  const std::array tubes = possible_tubes(machine, errors);
-  return std::any_of(tubes.begin(), tubes.end(), [&](double tube) {
+  for (const double tube : possible_tubes(machine, errors)) {
     machine.epsilon = tube;
-    const Verdict verdict = judge(posed, machine, gram);
-    return verdict.infeasible.empty() && verdict.violation <= 2 * tolerance * verdict.unit;
-  });
+    if (flaw_in(judge(posed, machine, gram), values, tolerance).empty()) return true;
+  }
+  return false;
 }
 
 /// Whether LIBSVM's solution passes the check that ours must. It cannot be interrupted, so it runs

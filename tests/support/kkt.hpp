@@ -159,6 +159,23 @@ inline Verdict judge(const Posed& posed, const Machine& machine, PlainGram& gram
   return verdict;
 }
 
+/// How a machine breaks the promise of precision, or "" if it keeps it: a violation of at most
+/// twice the tolerance, and `values`, as it computes them, within the tolerance.
+inline std::string flaw_in(const Verdict& verdict, const Eigen::ArrayXd& values, double tolerance) {
+  tolerance *= verdict.unit;
+  if (!verdict.infeasible.empty()) return verdict.infeasible;
+  if (verdict.violation > 2 * tolerance) {
+    return detail::join({"the violation is ", verdict.violation / tolerance, " tolerances"});
+  }
+  // A double cannot hold a huge value to within the tolerance.
+  const Eigen::ArrayXd exact = verdict.values;
+  const double error = ((values - exact).abs() - 1e-12 * exact.abs()).maxCoeff();
+  if (!(error <= tolerance)) {
+    return detail::join({"a decision value is off by ", error / tolerance, " tolerances"});
+  }
+  return "";
+}
+
 /// What machine m of a model was trained on. Labels and weights are for all the rows.
 template <class M>
 Posed posed_for(const M& model, Index m, const Eigen::VectorXd& y, const Eigen::VectorXd& weights) {
@@ -174,8 +191,7 @@ Posed posed_for(const M& model, Index m, const Eigen::VectorXd& y, const Eigen::
   return posed;
 }
 
-/// How a model breaks the promise of precision, or "" if it keeps it: a violation of at most twice
-/// the tolerance, and decision values at the training rows x within the tolerance.
+/// The first flaw in any of a model's machines, or "". x holds the training rows.
 template <class M, class X>
 std::string broken_promise(const M& model, const X& x, PlainGram& gram, const Eigen::VectorXd& y,
                            Eigen::VectorXd weights = {}) {
@@ -184,17 +200,8 @@ std::string broken_promise(const M& model, const X& x, PlainGram& gram, const Ei
   const Eigen::MatrixXd values = model.decision_function(x);
   for (Index m = 0; m < values.cols(); ++m) {
     const Verdict verdict = judge(posed_for(model, m, y, weights), model.machine(m), gram);
-    const double tolerance = model.recipe().tolerance * verdict.unit;
-    if (!verdict.infeasible.empty()) return verdict.infeasible;
-    if (verdict.violation > 2 * tolerance) {
-      return detail::join({"the violation is ", verdict.violation / tolerance, " tolerances"});
-    }
-    // A double cannot hold a huge value to within the tolerance.
-    const Eigen::ArrayXd exact = verdict.values;
-    const double error = ((values.col(m).array() - exact).abs() - 1e-12 * exact.abs()).maxCoeff();
-    if (!(error <= tolerance)) {
-      return detail::join({"a decision value is off by ", error / tolerance, " tolerances"});
-    }
+    std::string flaw = flaw_in(verdict, values.col(m), model.recipe().tolerance);
+    if (!flaw.empty()) return flaw;
   }
   return "";
 }
