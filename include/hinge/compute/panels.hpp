@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -94,6 +95,7 @@ class Panels {
 
   struct Posting {
     int point;
+    int slot;
     T value;
   };
 
@@ -117,18 +119,24 @@ class Panels {
     }
   }
 
-  /// An inverted index: for each rare column, the points that have it.
+  /// An inverted index: for each rare column, the points that have it. Where there are more columns
+  /// than entries, columns share lists, so that the index is never much larger than the points.
   void index_tail(Points points, Index columns) {
-    starts_.assign(columns + 1, 0);
+    Index entries = 0;
+    for (const Point<T>& point : points) entries += point.size - point.head;
+    const auto lists =
+        std::bit_ceil(static_cast<unsigned>(std::min({columns, 4 * entries, Index{1} << 30U})));
+    mask_ = static_cast<int>(lists - 1);
+    starts_.assign(lists + 1, 0);
     for (const Point<T>& point : points) {
-      for (int k = point.head; k < point.size; ++k) ++starts_[point.slots[k] - depth_];
+      for (int k = point.head; k < point.size; ++k) ++starts_[point.slots[k] & mask_];
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    postings_ = Buffer<Posting>(starts_.back());
+    postings_ = Buffer<Posting>(entries);
     for (auto j = static_cast<int>(size_); j-- > 0;) {
       const Point<T>& point = points[j];
       for (int k = point.head; k < point.size; ++k) {
-        postings_[--starts_[point.slots[k] - depth_]] = {j, point.values[k]};
+        postings_[--starts_[point.slots[k] & mask_]] = {j, point.slots[k], point.values[k]};
       }
     }
   }
@@ -137,10 +145,12 @@ class Panels {
     std::fill_n(out, std::ssize(points) * stride(), T{0});
     for (const Point<T>& point : points) {
       for (int k = point.head; k < point.size; ++k) {
-        const int* range = &starts_[point.slots[k] - depth_];
-        const T value = point.values[k];
-        for (int p = range[0]; p < range[1]; ++p)
-          out[postings_[p].point] += value * postings_[p].value;
+        const int slot = point.slots[k];
+        const std::array<T, 2> factor{0, point.values[k]};
+        const Posting* const end = postings_.data() + starts_[(slot & mask_) + 1];
+        for (const Posting* p = postings_.data() + starts_[slot & mask_]; p < end; ++p) {
+          out[p->point] += factor[p->slot == slot ? 1 : 0] * p->value;
+        }
       }
       out += stride();
     }
@@ -184,6 +194,7 @@ class Panels {
   Index size_;
   Buffer<T> values_;
   Buffer<T> offsets_;
+  int mask_ = 0;
   std::vector<int> starts_;
   Buffer<Posting> postings_;
 };

@@ -136,14 +136,17 @@ class Survey {
   void avoid_cancellation(const Samples& x) {
     if (form_ == Form::Product) {
       if (head_ <= 32 || reach() > 64) form_ = Form::Difference;
-    } else if (reach() > 1e4 &&
-               x.rows() * head_ <= std::max(Index{1} << 22U, 16 * x.stored_values())) {
-      form_ = Form::Difference;
-    } else if (reach() > 1e8) {
-      require(x.rows() * head_ <= Index{1} << 28U,
-              {"x holds sparse rows so large (gamma |x|^2 = ", reach(),
-               ") that distances between them are lost to rounding; scale x or lower gamma"});
-      form_ = Form::Difference;
+      return;
+    }
+    // Sparse rows must be made dense for it, which is allowed more room the more it is needed.
+    const bool is_needed = reach() > 1e10;
+    const bool fits =
+        x.rows() * head_ <= std::max(Index{1} << 20U, (is_needed ? 128 : 16) * x.stored_values());
+    if (reach() > 1e4 && fits) form_ = Form::Difference;
+    if (is_needed && !fits) {
+      throw NoSolution(
+          join({"x holds sparse rows so large (gamma |x|^2 = ", reach(),
+                ") that distances between them are lost to rounding; scale x or lower gamma"}));
     }
   }
 

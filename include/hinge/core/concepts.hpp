@@ -9,18 +9,27 @@
 #include "hinge/core/index.hpp"
 
 namespace hinge {
+namespace detail {
+
+// Not lambdas: within another template, Clang 14 finds those callable with anything.
+template <class Derived>
+void take_dense(const Eigen::DenseBase<Derived>&);
+template <class Derived>
+void take_sparse(const Eigen::SparseMatrixBase<Derived>&);
+
+}  // namespace detail
 
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
 template <class X>
 concept DenseMatrix = requires(const X& x) {
-  []<class Derived>(const Eigen::DenseBase<Derived>&) {}(x);
+  detail::take_dense(x);
 };
 
 template <class X>
 concept SparseMatrix = requires(const X& x) {
-  []<class Derived>(const Eigen::SparseMatrixBase<Derived>&) {}(x);
+  detail::take_sparse(x);
 };
 
 /// Any Eigen expression of float or double, with one sample a row.
