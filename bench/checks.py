@@ -53,7 +53,9 @@ def outputs(job, x, y, machines):
     if sparse.issparse(x) and x.shape[1] <= 1000:
         x = x.toarray()
     lengths = [len(machine["rows"]) for machine in machines]
-    all_rows, values = (np.concatenate([m[key] for m in machines]) for key in ("rows", "coefficients"))
+    all_rows, values = (
+        np.concatenate([m[key] for m in machines]) for key in ("rows", "coefficients")
+    )
     columns = np.repeat(np.arange(len(machines)), lengths)
     coefficients = sparse.csc_matrix((values, (all_rows, columns)), (len(y), len(machines)))
     support = np.unique(all_rows)
@@ -115,7 +117,9 @@ def check_machines(job, data, machines):
         found["objective"] += objective
         found["violation"] = max(found["violation"], worst)
         if job["kernel"] == "linear" and "bias" in machine:
-            found["gap"] = relative_gap(job["c"], beta @ f / 2, y * (f + machine["bias"]), objective)
+            found["gap"] = relative_gap(
+                job["c"], beta @ f / 2, y * (f + machine["bias"]), objective
+            )
     return found
 
 

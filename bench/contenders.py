@@ -19,8 +19,8 @@ import python_worker
 DEFAULTS = {
     "work": "train", "method": "soft", "kernel": "rbf", "one_vs_all": False,
     "c": 1, "nu": 0.5, "epsilon": 0.1, "gamma": 1, "degree": 3, "coef0": 0, "passes": 20,
-    "cs": [2.0**k for k in range(-5, 16, 2)], "gammas": [2.0**k for k in range(-15, 4, 2)], "folds": 5,
-    "tolerance": 1e-3, "cache_mb": 1024, "threads": len(os.sched_getaffinity(0)),
+    "cs": [2.0**k for k in range(-5, 16, 2)], "gammas": [2.0**k for k in range(-15, 4, 2)],
+    "folds": 5, "tolerance": 1e-3, "cache_mb": 1024, "threads": len(os.sched_getaffinity(0)),
     "precision": "float64", "sparse": False, "commands": [], "expected_error": None,
     "repeat_seconds": 0.3,
 }  # fmt: skip
@@ -63,6 +63,7 @@ ONE_THREAD = Contender("hinge, one thread", "hinge_worker", {"threads": 1})
 LIBSVM = Contender("LIBSVM", "libsvm_worker", {"library": "libsvm"})
 LIBLINEAR = Contender("LIBLINEAR", "libsvm_worker", {"library": "liblinear"})
 SKLEARN = Contender("scikit-learn", "python", {"library": "sklearn", "sparse": False})
+SKLEARN_SPARSE = Contender("scikit-learn sparse", "python", {"library": "sklearn", "sparse": True})
 PANDAS = Contender("pandas", "python", {"library": "pandas"})
 GRID_SCRIPT = Contender("LIBSVM's grid script", "python", {"library": "grid script"})
 ONEDAL = [onedal(p, layout) for p in ("float32", "float64") for layout in ("dense", "sparse")]
@@ -160,11 +161,11 @@ class Race:
         return {"hinge": hinge, "peers": results, "facts": self.facts()}
 
     def facts(self):
-        text = next(self.folder.glob("train.svm"), None)
+        text = self.folder / "train.svm"
         return {
             "rows": self.data.x.shape[0],
             "features": self.data.x.shape[1],
             "test_rows": self.data.test_x.shape[0],
             "data_bytes": self.data.bytes,
-            "file_bytes": text and text.stat().st_size,
+            "file_bytes": text.stat().st_size if text.exists() else None,
         } | {key: self.job[key] for key in ("threads", "cache_mb", "tolerance")}

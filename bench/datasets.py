@@ -106,7 +106,9 @@ def load_fashion():
             return np.frombuffer(file.read(), np.uint8, offset=header).astype(float)
 
     def part(name):
-        return array(f"{name}-images-idx3", 16).reshape(-1, 784) / 255, array(f"{name}-labels-idx1", 8)
+        return array(f"{name}-images-idx3", 16).reshape(-1, 784) / 255, array(
+            f"{name}-labels-idx1", 8
+        )
 
     try:
         return Data(*part("train"), *part("t10k"))

@@ -69,12 +69,12 @@ void time_training(Harness& harness, const auto& train) {
   const auto model = harness.measure(train);
   if (!harness.job.at("check")) return;
   const Part test("test");
-  harness.result["machines"] = machines_of(model);
+  if (harness.job.at("work") == "train") harness.result["machines"] = machines_of(model);
   record_predictions(harness, model.predict(view<Matrix>(test)));
 }
 
 template <class Matrix>
-void time_use(Harness& harness, const auto& model) {
+void time_prediction(Harness& harness, const auto& model) {
   const std::string work = harness.job.at("work");
   const int threads = harness.job.at("threads");
   const Part test("test");
@@ -82,7 +82,7 @@ void time_use(Harness& harness, const auto& model) {
   harness.result["support_vectors"] = model.support_rows().size();
   if (work == "predict") {
     record_predictions(harness, harness.measure([&] { return model.predict(x, threads); }));
-  } else if (work == "predict_one") {
+  } else {
     std::vector<double> labels(test.rows());
     harness.measure([&] {
       for (int i = 0; i < test.rows(); ++i) labels[i] = model.predict(x.row(i));
@@ -92,9 +92,38 @@ void time_use(Harness& harness, const auto& model) {
   }
 }
 
+void time_file(Harness& harness, const auto& model) {
+  const int threads = harness.job.at("threads");
+  const auto save = [&] {
+    hinge::save_model("hinge.model", model);
+    return true;
+  };
+  if (harness.job.at("work") == "save") {
+    harness.measure(save);
+  } else {
+    save();
+    harness.measure([&] { return hinge::load_model("hinge.model", threads); });
+  }
+}
+
+/// The plain grid and the refit, which is what GridSearchCV does.
+void time_grid(Harness& harness, const auto& formulation, const auto& x, const auto& y) {
+  const Json& job = harness.job;
+  const auto metric =
+      job.at("method") == "svr" ? hinge::Metric::mean_squared_error() : hinge::Metric::accuracy();
+  const hinge::Search search{.grid = {.c = job.at("cs"), .gamma = job.at("gammas")},
+                             .refine = false,
+                             .validation = {.folds = job.at("folds"), .metric = metric},
+                             .scaling = hinge::Scale::None};
+  const auto tuned = harness.measure(
+      [&] { return hinge::tune(formulation, kernel_of(job), x, y, search, options_of(job)); });
+  harness.result["best_score"] = tuned.best.value().score.value();
+}
+
 template <class Matrix>
 void run(Harness& harness, const Part& part) {
   const Json& job = harness.job;
+  const std::string work = job.at("work");
   const std::string method = job.at("method");
   const double c = job.at("c");
   const double nu = job.at("nu");
@@ -104,10 +133,13 @@ void run(Harness& harness, const Part& part) {
   const auto train = [&](const auto& formulation) {
     return hinge::train(formulation, kernel, x, part.y, options);
   };
-  const auto time = [&](const auto& work) { time_training<Matrix>(harness, work); };
+  const auto time = [&](const auto& fit) { time_training<Matrix>(harness, fit); };
 
-  if (job.at("work") != "train") return time_use<Matrix>(harness, train(hinge::SoftMargin{c}));
-  if constexpr (std::same_as<Matrix, Dense>) {
+  if constexpr (std::same_as<Matrix, Dense>) {  // only dense rows ask for these
+    if (work == "grid" && method == "svr") {
+      return time_grid(harness, hinge::EpsilonSvr{c, job.at("epsilon")}, x, part.y);
+    }
+    if (work == "grid") return time_grid(harness, hinge::SoftMargin{}, x, part.y);
     if (job.at("kernel") == "laplacian") {
       const auto laplacian = [gamma = *kernel.gamma](const auto& a, const auto& b) {
         return std::exp(-gamma * (a - b).template lpNorm<1>());
@@ -116,6 +148,16 @@ void run(Harness& harness, const Part& part) {
           [&] { return hinge::train(hinge::SoftMargin{c}, laplacian, x, part.y, options); });
     }
   }
+  if (work == "calibrate") {
+    return time(
+        [&] { return hinge::train_calibrated(hinge::SoftMargin{c}, kernel, x, part.y, options); });
+  }
+  if (work == "perceptron") {
+    const hinge::Perceptron perceptron{.max_passes = job.at("passes")};
+    return time([&] { return hinge::train(perceptron, x, part.y, {.threads = options.threads}); });
+  }
+  if (work == "save" || work == "load") return time_file(harness, train(hinge::SoftMargin{c}));
+  if (work != "train") return time_prediction<Matrix>(harness, train(hinge::SoftMargin{c}));
   if (method == "soft") time([&] { return train(hinge::SoftMargin{c}); });
   if (method == "hard") time([&] { return train(hinge::HardMargin{}); });
   if (method == "nu") time([&] { return train(hinge::NuSvm{nu}); });

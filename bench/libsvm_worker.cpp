@@ -90,19 +90,24 @@ void run_libsvm(Harness& harness) {
   const auto fit = [&] { return owned(svm_train(&problem, &parameter)); };
   const auto model = work == "train" || work == "calibrate" ? harness.measure(fit) : fit();
 
+  const auto save = [&] { return svm_save_model("libsvm.model", model.get()); };
+  if (work == "save") {
+    harness.measure(save);
+    return;
+  }
+  if (work == "load") {
+    save();
+    harness.measure([] { return owned(svm_load_model("libsvm.model")); });
+    return;
+  }
+
   const Nodes<svm_node> test(Part("test"), false);
   std::vector<double> labels(test.size());
   const auto predict_all = [&] {
     for (int i = 0; i < test.size(); ++i) labels[i] = svm_predict(model.get(), test.rows[i]);
     return true;
   };
-  const auto save = [&] { return svm_save_model("libsvm.model", model.get()); };
-  if (work == "save") {
-    harness.measure(save);
-  } else if (work == "load") {
-    save();
-    harness.measure([] { return owned(svm_load_model("libsvm.model")); });
-  } else if (work == "predict" || work == "predict_one") {
+  if (work == "predict" || work == "predict_one") {
     harness.measure(predict_all);
     harness.result["predictions"] = labels;
   } else if (harness.job.at("check")) {

@@ -12,7 +12,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import report
-from contenders import DEFAULTS, Race, fastest, measure_peak
+from contenders import DEFAULTS, ONE_THREAD, Race, fastest, measure_peak
 from datasets import Unavailable
 from workloads import QUICK, SECTIONS
 
@@ -28,13 +28,26 @@ def parse_arguments():
     add("--quick", action="store_true", help="run a few small rows")
     add("--list", action="store_true", help="name the sections and rows")
     add("--hinge-only", action="store_true", help="keep the peers' times from earlier runs")
-    add("--cut-off", type=float, default=1.2, metavar="K",
-        help="stop a peer at K times the best peer's time so far (default: %(default)s)")  # fmt: skip
-    add("--limit", type=float, default=120, metavar="SECONDS",
-        help="stop any timed work after this long (default: %(default)s)")  # fmt: skip
+    add(
+        "--cut-off",
+        type=float,
+        default=1.2,
+        metavar="K",
+        help="stop a peer at K times the best peer's time so far (default: %(default)s)",
+    )
+    add(
+        "--limit",
+        type=float,
+        default=120,
+        metavar="SECONDS",
+        help="stop any timed work after this long (default: %(default)s)",
+    )
     add("--max-rows", type=int, metavar="N", help="train on N rows at most, and save nothing")
-    add("--publish", action="store_true",
-        help="run nothing; merge the saved results into bench/results.json and the docs")  # fmt: skip
+    add(
+        "--publish",
+        action="store_true",
+        help="run nothing; merge the saved results into bench/results.json and the docs",
+    )
     arguments = parser.parse_args()
     known = {each.name for section in SECTIONS for each in (section, *section.rows)}
     if unknown := set(arguments.names) - known:
@@ -50,7 +63,9 @@ def load(path):
 
 def save(path, results):
     """A line for each row, so that a change to one row is a change to one line."""
-    lines = (f"{json.dumps(name)}: {json.dumps(result)}" for name, result in sorted(results.items()))
+    lines = (
+        f"{json.dumps(name)}: {json.dumps(result)}" for name, result in sorted(results.items())
+    )
     draft = path.with_suffix(".tmp")
     draft.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     draft.replace(path)
@@ -63,9 +78,13 @@ def describe_machine():
     cpuinfo = Path("/proc/cpuinfo").read_text()
     cpu = re.search(r"model name\s*: (.*)", cpuinfo)[1]
     vectors = "AVX-512" if "avx512f" in cpuinfo else "AVX2" if "avx2" in cpuinfo else "SSE"
-    compiler = re.search(r"CXX_COMPILER:\w+=(.*)", (LATEST.parent / "CMakeCache.txt").read_text())[1]
+    compiler = re.search(r"CXX_COMPILER:\w+=(.*)", (LATEST.parent / "CMakeCache.txt").read_text())[
+        1
+    ]
     version = subprocess.check_output([compiler, "--version"], text=True).splitlines()[0]
-    peers = ", ".join(f"{p} {installed(p)}" for p in ("scikit-learn-intelex", "scikit-learn", "libsvm"))
+    peers = ", ".join(
+        f"{p} {installed(p)}" for p in ("scikit-learn-intelex", "scikit-learn", "libsvm")
+    )
     return {
         "description": f"{DEFAULTS['threads']} cores of {cpu} ({vectors}); {version}; {peers}",
         "peak_flops": measure_peak(),
@@ -77,10 +96,11 @@ def run_row(row, earlier_peers, arguments):
     if arguments.max_rows:
         data = data.thinned(arguments.max_rows)
     winner = fastest(earlier_peers)
-    peers = [] if arguments.hinge_only else sorted(row.peers, key=lambda peer: peer.name != winner)
+    keep = arguments.hinge_only and earlier_peers and ONE_THREAD not in row.peers
+    peers = [] if keep else sorted(row.peers, key=lambda peer: peer.name != winner)
     with tempfile.TemporaryDirectory() as folder:
         result = Race(row, data, Path(folder)).run(peers, arguments.cut_off, arguments.limit)
-    return result | {"peers": earlier_peers} if arguments.hinge_only else result
+    return result | {"peers": earlier_peers} if keep else result
 
 
 def run(arguments):
@@ -109,7 +129,9 @@ def run(arguments):
             done += 1
             if not all(met for _, met in report.verdicts(row, results)):
                 missed.append(row.name)
-            print(f"{time.perf_counter() - started:.0f} s, {report.console(row, results)}", flush=True)
+            print(
+                f"{time.perf_counter() - started:.0f} s, {report.console(row, results)}", flush=True
+            )
         if rows and (mean := report.mean_text(section, results)):
             print(mean)
     print(f"\n{done - len(missed)} of {done} rows met their targets.")

@@ -41,8 +41,8 @@ class RefuseFallback(logging.Handler):
 
 def estimator(job):
     svm = sklearnex.svm if job["library"] == "onedal" else sklearn.svm
-    if job["method"] == "perceptron":
-        return Perceptron(max_iter=job["passes"], tol=None)
+    if job["work"] == "perceptron":
+        return Perceptron(max_iter=job["passes"], tol=None, shuffle=False)
     name, own = {
         "soft": ("SVC", {"C": job["c"]}),
         "hard": ("SVC", {"C": job["c"]}),
@@ -126,11 +126,12 @@ def run_estimator(harness):
     harness.measure(lambda: model.fit(x, y))
     if job["work"] == "grid":
         result["best_score"] = abs(model.best_score_)
+        del result["bytes"]  # the work is in other processes
     elif job["check"]:
         result["predictions"] = model.predict(load("test", job)[0])
         if job["one_vs_all"]:
             result["machines"] = machines_of(model)
-        elif job["work"] == "train" and hasattr(model, "dual_coef_"):
+        elif job["work"] == "train":
             result["solution"] = solution_of(model)
 
 
@@ -138,7 +139,8 @@ def run_grid_script(harness):
     """The script's default grid is the benchmark's. Its number of workers is a global."""
     job = harness.job
     script = ModuleType("grid")
-    SourceFileLoader("grid", "/usr/bin/svm-grid").exec_module(script)
+    script.__file__ = "/usr/bin/svm-grid"
+    SourceFileLoader("grid", script.__file__).exec_module(script)
     script.nr_local_worker = job["threads"]
     options = ["-svmtrain", PEERS / "svm-train", "-gnuplot", "null", "-out", "null"]
     options += ["-v", job["folds"], "-m", job["cache_mb"], "-e", job["tolerance"]]
@@ -161,7 +163,9 @@ def run_program(harness):
         program, *arguments = shlex.split(command.format(**job))
         timed = ["/usr/bin/time", "--quiet", "--format=%M", "--output=peak", folder / program]
         with open("output", "w") as output:
-            done = subprocess.run(timed + arguments, stdout=output, stderr=subprocess.PIPE, text=True)
+            done = subprocess.run(
+                timed + arguments, stdout=output, stderr=subprocess.PIPE, text=True
+            )
         if done.returncode != 0 and done.stderr.strip() != job["expected_error"]:
             sys.exit(done.stderr)
 

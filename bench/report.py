@@ -25,6 +25,10 @@ def ratio(result):
     return f"{bound}{gain:.{0 if gain >= 20 else 1 if gain >= 2 else 2}f}×"
 
 
+def verdict(met):
+    return "met" if met else "**missed**"
+
+
 def verdicts(row, results):
     """Each of the row's targets as (text, met); precision is mentioned only if it is missed."""
     result = results[row.name]
@@ -36,7 +40,7 @@ def verdicts(row, results):
 
 
 def verdict_text(row, results):
-    return "; ".join(f"{text} {'met' if met else '**missed**'}" for text, met in verdicts(row, results))
+    return "; ".join(f"{text} {verdict(met)}" for text, met in verdicts(row, results))
 
 
 def details(result, tolerance):
@@ -51,7 +55,9 @@ def details(result, tolerance):
         shown("bytes", "{:.0f} MB", 2**20),
         shown("objective", "{:.7g}"),
         shown("violation", "{:.1e}") + missed + shown("gap", " (gap {:.0e})"),
-        shown("test_accuracy", "{:.2%}") + shown("test_mse", "MSE {:.4g}") + shown("best_score", "CV {:.4g}"),
+        shown("test_accuracy", "{:.2%}")
+        + shown("test_mse", "MSE {:.4g}")
+        + shown("best_score", "CV {:.4g}"),
     ]
 
 
@@ -63,12 +69,16 @@ def contenders_of(result):
 def console(row, results):
     result = results[row.name]
     lines = [f"{row.name}: {row.title}: {ratio(result)} [{verdict_text(row, results)}]"]
-    lines += ["  {:<22}{:>10}{:>9}{:>15}  {:<20} {}".format(*cells) for cells in contenders_of(result)]
+    lines += [
+        "  {:<22}{:>10}{:>9}{:>15}  {:<20} {}".format(*cells) for cells in contenders_of(result)
+    ]
     return "\n".join(line.rstrip() for line in lines)
 
 
 def table(header, lines):
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *lines])
+    return "\n".join(
+        f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *lines]
+    )
 
 
 def measured(section, results):
@@ -83,7 +93,7 @@ def mean_text(section, results):
     text = f"Geometric mean of {len(gains)} of {len(section.rows)} rows: {mean:.1f}×"
     if len(gains) < len(section.rows):
         return f"{text}."
-    return f"{text}; target {section.mean_target:g}× {'met' if mean >= section.mean_target else '**missed**'}."
+    return f"{text}; target {section.mean_target:g}× {verdict(mean >= section.mean_target)}."
 
 
 def section_text(section, results):
@@ -92,7 +102,16 @@ def section_text(section, results):
         result = results[row.name]
         best = fastest(result["peers"])
         peer = f"{duration(result['peers'][best])}, {best}" if best else ""
-        summary.append([f"`{row.name}`", row.title, duration(result["hinge"]), peer, ratio(result), verdict_text(row, results)])
+        summary.append(
+            [
+                f"`{row.name}`",
+                row.title,
+                duration(result["hinge"]),
+                peer,
+                ratio(result),
+                verdict_text(row, results),
+            ]
+        )
         for k, cells in enumerate(contenders_of(result)):
             full.append([f"`{row.name}`" if k == 0 else "", *cells])
     parts = [
@@ -129,7 +148,8 @@ def chart(rows, results):
         shapes.append(text(300, y + 4, "end", row.title))
         shapes.append(text(x(max(power, 0)) + 6, y + 4, "start", ratio(results[row.name])))
     return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 800 {bottom + 28}" font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 800 {bottom + 28}"'
+        ' font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n",
     ])  # fmt: skip
 
@@ -138,8 +158,13 @@ def publish(results, docs):
     """Rewrites the chart, and what stands between the markers of the page."""
     (docs / "performance.svg").write_text(chart(measured(SECTIONS[0], results), results))
     machines = sorted({result["machine"]["description"] for result in results.values()})
-    parts = ["![Speed-up of kernel training](performance.svg)", *(f"Measured on {m}." for m in machines)]
+    parts = [
+        "![Speed-up of kernel training](performance.svg)",
+        *(f"Measured on {m}." for m in machines),
+    ]
     parts += [section_text(section, results) for section in SECTIONS if measured(section, results)]
     page = docs / "performance.md"
-    before, _, after = re.split(r"(?s)(?<=<!-- results -->)(.*)(?=<!-- end of results -->)", page.read_text())
+    before, _, after = re.split(
+        r"(?s)(?<=<!-- results -->)(.*)(?=<!-- end of results -->)", page.read_text()
+    )
     page.write_text("\n\n".join([before, *parts, after]))

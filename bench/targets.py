@@ -1,4 +1,4 @@
-"""A target takes a row's result and all results, and gives (what it asks and found, whether met)."""
+"""A target takes a row's result and all results, and gives (its text, whether it is met)."""
 
 from contenders import fastest, time_of
 
@@ -31,8 +31,13 @@ def linear_from(smaller):
     def target(result, results):
         if smaller not in results or "seconds" not in results[smaller]["hinge"]:
             return f"linear time (needs {smaller})", False
-        large, small = (r["hinge"]["seconds"] / r["facts"]["rows"] for r in (result, results[smaller]))
-        return f"time per row within 1.25× that of {smaller} ({large / small:.2f}×)", large <= 1.25 * small
+        large, small = (
+            r["hinge"]["seconds"] / r["facts"]["rows"] for r in (result, results[smaller])
+        )
+        return (
+            f"time per row within 1.25× that of {smaller} ({large / small:.2f}×)",
+            large <= 1.25 * small,
+        )
 
     return target
 
@@ -52,7 +57,9 @@ def no_allocation(result, _):
         return f"{contender.get('allocations', 0) / result['facts']['test_rows']:.3g}"
 
     text = f"no allocation ({each(result['hinge'])} a call"
-    text += "".join(f"; {name} {each(peer)}" for name, peer in result["peers"].items() if "seconds" in peer)
+    text += "".join(
+        f"; {name} {each(peer)}" for name, peer in result["peers"].items() if "seconds" in peer
+    )
     return text + ")", result["hinge"]["allocations"] == 0
 
 

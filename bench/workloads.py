@@ -4,7 +4,7 @@
 from dataclasses import dataclass
 
 from contenders import (GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER, ONE_THREAD, ONEDAL,
-                        PANDAS, SKLEARN, programs)
+                        PANDAS, SKLEARN, SKLEARN_SPARSE, programs)
 from datasets import clusters, documents, fashion, public, test_input, waves
 from targets import (faster, fits_memory, linear_from, no_allocation, optimum, reads_at, scales,
                      share_of_peak)
@@ -103,6 +103,11 @@ SECTIONS = [
         Row("memory-binary", "Fashion-MNIST, 10,000 rows, two classes", fashion2.first(10_000), [], fits_memory, cache_mb=100, **FASHION),
         Row("memory-classes", "Fashion-MNIST, 20,000 rows, ten classes", fashion.first(20_000), [], fits_memory, cache_mb=100, **FASHION),
     ]),
+    Section("grid", "Grid search: 11 values of C, 10 of γ, 5 folds", [
+        Row("grid-svmguide1", "svmguide1 scaled", svmguide1, [GRID_SCRIPT, SKLEARN], faster(20), work="grid"),
+        Row("grid-classes", "letter, 1,000 rows, 26 classes", letter.first(1000), [GRID_SCRIPT, SKLEARN], faster(10), work="grid"),
+        Row("grid-regression", "cpusmall scaled, 1,000 rows, ε 1", cpusmall.first(1000), [GRID_SCRIPT, SKLEARN], faster(10), work="grid", method="svr", epsilon=1),
+    ]),
     Section("wide", "Everything else", [
         Row("hard", "hard margin (peers: C 10⁶), Fashion-MNIST, two classes", fashion2.first(4000), ALL, faster(1), method="hard", c=1e6, gamma=0.02),
         Row("nu", "ν 0.3, generated", overlap, ALL, faster(1), method="nu", nu=0.3, gamma=0.05),
@@ -120,7 +125,21 @@ SECTIONS = [
         Row("gamma-large", "γ 100, generated", overlap.first(6000), ALL, faster(1), gamma=100),
         Row("imbalance", "one row in 200 positive, generated", clusters(40_000, spread=0.9, shares=[0.995, 0.005]), ALL, faster(1), c=10, gamma=0.05),
         Row("small-cache", "a 1 MB cache, Fashion-MNIST, two classes", fashion2.first(6000), ALL, faster(1), cache_mb=1, **FASHION),
-        Row("200k", "200,000 rows, generated", clusters(200_000, spread=0.55), ALL, faster(1), gamma=0.05),
+        Row("200k", "200,000 rows, generated", clusters(200_000, spread=0.45), ALL, faster(1), gamma=0.05),
+        Row("calibration", "probabilities, generated", overlap.first(5000), ALL, faster(1), work="calibrate", gamma=0.05),
+        Row("calibration-classes", "probabilities, letter", letter.first(4000), SMALL, faster(1), work="calibrate", **LETTER),
+        Row("perceptron", "perceptron, 20 passes, Fashion-MNIST, two classes", fashion2.first(20_000), [SKLEARN], faster(1), work="perceptron"),
+        Row("perceptron-sparse", "perceptron, 20 passes, a9a", a9a, [SKLEARN_SPARSE, SKLEARN], faster(1), work="perceptron"),
+    ]),
+    Section("files", "Model files and programs", [
+        Row("save", "saving a Fashion-MNIST model", fashion.first(1500), [LIBSVM], faster(1), work="save", **FASHION),
+        Row("load", "loading it", fashion.first(1500), [LIBSVM], faster(1), work="load", **FASHION),
+        Row("save-small", "saving a model of svmguide1", svmguide1, [LIBSVM], faster(1), work="save", c=2, gamma=2),
+        Row("load-small", "loading it", svmguide1, [LIBSVM], faster(1), work="load", c=2, gamma=2),
+        program("svm-train", "svm-train, letter", letter.first(6000), SVM_TRAIN),
+        program("svm-train-small", "svm-train, 200 generated rows", clusters(200, features=4), SVM_TRAIN),
+        program("svm-predict", "svm-predict, letter", letter.first(6000), SVM_TRAIN, "svm-predict test.svm model labels"),
+        program("svm-scale", "svm-scale, shuttle", shuttle, "svm-scale -l 0 train.svm"),
     ]),
 ]
 
