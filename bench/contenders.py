@@ -110,6 +110,8 @@ def fastest(peers):
 class Race:
     """One row's data, laid out in a folder, and the runs on it."""
 
+    tolerances = (0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
+
     def __init__(self, row, data, folder):
         self.row, self.data, self.folder = row, data, folder
         self.job = DEFAULTS | row.settings
@@ -122,6 +124,7 @@ class Race:
             harness.write_libsvm(folder / "test.svm", data.test_x, data.test_y)
         if self.job["work"] == "read_csv":
             harness.write_csv(folder / "train.csv", data.x, data.y)
+            harness.write_csv(folder / "test.csv", data.test_x, data.test_y)
 
     def first_run(self, contender, limit, **settings):
         job = self.job | contender.settings | settings | {"limit": limit, "check": True}
@@ -132,12 +135,14 @@ class Race:
         return checks.check(job, self.data, result)
 
     def run_to_gap(self, contender, limit, gap):
-        """Tightens the tolerance until the relative duality gap is as small as hinge's."""
-        for tolerance in (1, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-5):
+        """Tightens the tolerance until the relative duality gap is as small as hinge's. Each try is a
+        whole run, so the next row starts one step short of where this one ended."""
+        for step, tolerance in enumerate(Race.tolerances):
             result = self.first_run(contender, limit, tolerance=tolerance)
             if result.get("gap", 0) <= gap:
                 break
-        return result
+        Race.tolerances = Race.tolerances[max(step - 1, 0) :]
+        return result | {"tolerance": tolerance}
 
     def repeat(self, name, result):
         if self.again.get(name):

@@ -44,6 +44,8 @@ SMALL = [LIBSVM, *ONEDAL, SKLEARN]
 FASHION = {"c": 10, "gamma": 0.0102}
 LETTER = {"c": 16, "gamma": 4}
 SVM_TRAIN = "svm-train -q -c 16 -g 4 -m {cache_mb} train.svm model"
+HINGE_TRAIN = programs("hinge", "hinge", "hinge train train.svm -o model -c 16 --gamma 4 --scale none")
+HINGE_PREDICT = programs("hinge", "hinge", "hinge train test.csv -o model --kernel linear", "hinge predict model train.csv")
 
 SECTIONS = [
     Section("kernel", "Kernel training", mean_target=6, rows=[
@@ -59,7 +61,7 @@ SECTIONS = [
         Row("abalone", "abalone, ε-SVR, C 32, γ 1, ε 0.1", abalone, ALL, faster(2), method="svr", c=32),
         Row("fashion-10k", "Fashion-MNIST, 10,000 rows, C 10, γ 0.0102", fashion.first(10_000), ALL, faster(2), **FASHION),
         Row("fashion-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), ALL, faster(2), **FASHION),
-        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, ALL, faster(2), **FASHION),
+        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, ONEDAL, faster(2), **FASHION),
     ]),
     Section("linear", "Linear kernel", [
         Row("linear-a9a", "a9a, C 1", a9a, ALL, faster(15), kernel="linear"),
@@ -140,6 +142,8 @@ SECTIONS = [
         program("svm-train-small", "svm-train, 200 generated rows", clusters(200, features=4), SVM_TRAIN),
         program("svm-predict", "svm-predict, letter", letter.first(6000), SVM_TRAIN, "svm-predict test.svm model labels"),
         program("svm-scale", "svm-scale, shuttle", shuttle, "svm-scale -l 0 train.svm"),
+        Row("hinge-train", "hinge train against svm-train, letter", letter.first(6000), [programs("LIBSVM", "libsvm", SVM_TRAIN)], faster(1), hinge=HINGE_TRAIN, work="program"),
+        Row("csv", "hinge predict, linear, on 300,000 CSV rows, against only reading them", clusters(300_000), [PANDAS], faster(1), hinge=HINGE_PREDICT, work="read_csv"),
     ]),
 ]
 
