@@ -31,6 +31,7 @@ inline std::vector<Index> largest_first(const Tasks& tasks) {
   for (Index t = 0; t < tasks.size(); ++t) sizes.emplace_back(-work_of(tasks, t), t);
   std::sort(sizes.begin(), sizes.end());
   std::vector<Index> order;
+  order.reserve(sizes.size());
   for (const auto& size : sizes) order.push_back(size.second);
   return order;
 }

@@ -43,6 +43,7 @@ class Path {
       test(std::span(steps).subspan(first, count));
     });
     std::vector<HeldOut> results;
+    results.reserve(steps.size());
     for (Step& step : steps) results.push_back(std::move(step.result));
     return results;
   }
