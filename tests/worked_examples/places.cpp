@@ -1,18 +1,15 @@
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "hinge/hinge.hpp"
+#include "lecture.hpp"
 #include "support/catch.hpp"
 
 using namespace hinge;
 
 TEST_CASE("the places of the overlapping classes' points") {
-  const Eigen::MatrixXd x{{2.0, 2.5},   {3.0, 3.5},  {3.5, 2.0},  {4.0, 4.2}, {2.6, 4.4},
-                          {4.6, 3.0},   {1.6, 3.3},  {3.1, 1.2},  {5.0, 1.9}, {0.9, 1.4},
-                          {0.0, 0.5},   {1.0, 0.2},  {-0.6, 1.8}, {0.4, 2.4}, {1.9, 0.7},
-                          {-1.0, -0.3}, {0.6, -0.9}, {2.3, -0.4}, {1.4, 1.7}, {2.7, 2.2}};
-  Eigen::VectorXd y = Eigen::VectorXd::Ones(20);
-  y.tail(10) *= -1;
+  const auto [x, y] = lecture::overlapping();
   using Counts = std::array<Index, 4>;
   const auto [c, expected] =
       GENERATE(std::pair(0.2, Counts{9, 3, 6, 2}), std::pair(5.0, Counts{13, 3, 2, 2}),
@@ -26,8 +23,7 @@ TEST_CASE("the places of the overlapping classes' points") {
 }
 
 TEST_CASE("slacks and distances on the square") {
-  const Eigen::MatrixXd x{{1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
-  const Eigen::VectorXd y{{1, 1, -1, -1}};
+  const auto [x, y] = lecture::square();
   const auto model = train(SoftMargin{.c = 0.2}, Linear{}, x, y, {.tolerance = 1e-9});
   for (const PointDiagnosis& point : diagnose(model, x, y).points)
     CHECK_THAT(point.slack, WithinAbs(0.2, 1e-6));
