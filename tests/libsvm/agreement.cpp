@@ -4,6 +4,7 @@
 
 #include "hinge/io/libsvm_data.hpp"
 #include "hinge/io/libsvm_model_reader.hpp"
+#include "support/plain_kernel.hpp"
 #include "support/synthetic.hpp"
 #include "workshop.hpp"
 
@@ -122,6 +123,23 @@ TEST_CASE("Public data sets give LIBSVM's results") {
   }
   INFO(set);
   check_agreement(shop, flags);
+}
+
+// LIBSVM rounds kernel values to single precision. Here that leaves its objective 2e-4 away and its
+// free support vectors 0.006 off the margin at any tolerance, so the optimality conditions decide.
+TEST_CASE("At a very narrow margin, free support vectors still lie on it") {
+  const Workshop shop;
+  if (!shop.borrow("svmguide3", "raw")) return;
+  shop.write("train", shop.run(ours, "svm-scale @raw"));
+  shop.run(ours, "svm-train -s 1 -n 0.2 -e 1e-6 @train @model");
+  const Model<> model = read_libsvm_model(shop / "model").model;
+  const Eigen::VectorXd coefficients = model.coefficients();
+  const Eigen::MatrixXd gram = PlainGram(model.kernel(), model.support_vectors()).matrix();
+  const Eigen::ArrayXd margins =
+      coefficients.array().sign() * ((gram * coefficients).array() + model.bias());
+  const Eigen::ArrayXd sizes = coefficients.array().abs();
+  CHECK(margins.maxCoeff() < 1 + 2e-6);
+  CHECK((sizes < 0.999 * sizes.maxCoeff() && margins < 1 - 2e-6).count() == 0);
 }
 
 }  // namespace

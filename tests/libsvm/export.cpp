@@ -74,6 +74,12 @@ TEST_CASE("A model's scaling is written as a range file") {
                     ContainsSubstring("needs a range file"));
 }
 
+TEST_CASE("A linear model of features the size of timestamps survives writing") {
+  Synthetic data = clouds(60, 2);
+  data.x.array() += 1.7e9;
+  check_export(train(SoftMargin{.c = 100}, Linear{}, data.x, data.y), data.x);
+}
+
 TEST_CASE("SVDD is written as one_class under RBF, and refused under other kernels") {
   const Eigen::MatrixXd x = clouds(60, 3).x;
   check_export(train(Svdd{.nu = 0.2}, Rbf{.gamma = 0.1}, x), clouds(200, 3, 2, 2).x);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <numeric>
 #include <string>
@@ -22,7 +23,7 @@ class LibsvmWriter {
       : file_(file), model_(file.model), vectors_(model_.expansion()->support()) {
     order_classes();
     pairs_ = libsvm_pairs(order_);
-    if (model_.recipe().method == Method::Perceptron) take_weights_as_vectors();
+    if (needs_weights()) take_weights_as_vectors();
     std::vector<std::vector<Term>> groups(order_.size());
     for (const LibsvmPair& pair : pairs_) add_pair(pair, groups);
     for (std::vector<Term>& group : groups) add_lines(group);
@@ -79,6 +80,22 @@ class LibsvmWriter {
             {"LIBSVM's probabilities need a model trained one-against-one"});
     require(file_.sigmoids.empty() || file_.sigmoids.size() == model_.machines().size(),
             {"a LIBSVM model needs a sigmoid for each machine, or none"});
+  }
+
+  /// Whether support vectors cannot stand for a linear model's w: a perceptron has none, and far
+  /// from the origin, as with timestamps, their terms cancel to rounding error.
+  bool needs_weights() const {
+    double largest = 0;
+    for (Index j = 0; j < vectors_.rows(); ++j)
+      largest = std::max(largest, vectors_.row(j).squared_norm());
+    return std::any_of(
+        model_.machines().begin(), model_.machines().end(), [&](const Machine& machine) {
+          double total = 0;
+          for (const double coefficient : machine.coefficients) total += std::abs(coefficient);
+          const bool has_w = !machine.weights.empty();
+          return has_w &&
+                 (model_.recipe().method == Method::Perceptron || 1e-15 * total * largest > 1e-3);
+        });
   }
 
   /// Each machine's w becomes its one support vector.
