@@ -1,4 +1,5 @@
-// Generates two interlocking arcs of points, tunes a model on some, tests it on others, and draws it.
+// Generates two interlocking arcs of points, tunes a model on some, tests it on others, and draws
+// it.
 
 #include <fmt/core.h>
 
@@ -43,9 +44,12 @@ int main(int count, char** words) {
   const auto tuned = hinge::tune(hinge::SoftMargin{}, hinge::Rbf{}, training.x, training.y);
   const auto& model = tuned.model;
   const double accuracy = hinge::accuracy(test.y, model.predict(test.x));
-  const std::string result = fmt::format("C = {:.3g}, γ = {:.3g}, {} support vectors; {:.1f}% right on {} new points",
-                  *model.recipe().c, *model.kernel().gamma, model.support_rows().size(), 100 * accuracy, test.y.size());
-  fmt::print("Tried {} settings on {} generated points.\n{}.\n", tuned.trials.size(), training.y.size(), result);
+  const std::string result =
+      fmt::format("C = {:.3g}, γ = {:.3g}, {} support vectors; {:.1f}% right on {} new points",
+                  *model.recipe().c, *model.kernel().gamma, model.support_rows().size(),
+                  100 * accuracy, test.y.size());
+  fmt::print("Tried {} settings on {} generated points.\n{}.\n", tuned.trials.size(),
+             training.y.size(), result);
 
   hinge::cli::Scene scene;
   scene.title = "Soft-margin SVM, RBF kernel";

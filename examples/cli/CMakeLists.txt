@@ -14,6 +14,10 @@ target_include_directories(hinge_cli PRIVATE "${HINGE_CSV_INCLUDE_DIR}")
 target_link_libraries(hinge_cli PRIVATE
   hinge_drawing CLI11::CLI11 nlohmann_json::nlohmann_json "${HINGE_CSV_LIBRARY}")
 target_compile_definitions(hinge_cli PRIVATE HINGE_VERSION="${PROJECT_VERSION}")
+if(TARGET hinge::mpi)
+  target_link_libraries(hinge_cli PRIVATE hinge::mpi)
+  target_compile_definitions(hinge_cli PRIVATE HINGE_WITH_MPI)
+endif()
 
 # Three units, which compile side by side: CLI11, the table reader, and all that uses the solver.
 set_target_properties(hinge_cli PROPERTIES OUTPUT_NAME hinge UNITY_BUILD_MODE GROUP)

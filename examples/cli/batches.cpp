@@ -17,25 +17,32 @@ constexpr double no_label = std::numeric_limits<double>::quiet_NaN();
 /// From a file's labels to a batch's y.
 class Truth {
  public:
-  explicit Truth(const AnyModel& model) : model_(model), outcomes_(positions_of(outcomes_of(model))) {}
+  explicit Truth(const AnyModel& model)
+      : model_(model), outcomes_(positions_of(outcomes_of(model))) {}
 
-  double of_number(double label) const { return outcomes_.empty() ? label : of_text(label_text(label)); }
+  double of_number(double label) const {
+    return outcomes_.empty() ? label : of_text(label_text(label));
+  }
 
   double of_cell(Table& table, Index column) const {
     const std::string_view cell = table.cell(column);
-    if (const auto outcome = outcomes_.find(cell); outcome != outcomes_.end()) return outcome->second;
+    if (const auto outcome = outcomes_.find(cell); outcome != outcomes_.end())
+      return outcome->second;
     if (model_.label_type() != LabelType::Text) {
-      if (const std::optional<double> number = table.numbers().read(cell)) return of_number(*number);
+      if (const std::optional<double> number = table.numbers().read(cell))
+        return of_number(*number);
     }
     if (is_missing(cell)) return no_label;
     if (!outcomes_.empty()) return of_text(cell);
-    refuse("{}: {} {}", table.place(table.line(), column), cited(cell), table.numbers().fault(cell));
+    refuse("{}: {} {}", table.place(table.line(), column), cited(cell),
+           table.numbers().fault(cell));
   }
 
  private:
   double of_text(std::string_view label) const {
     if (const std::optional<int> outcome = find_text(outcomes_, label)) return *outcome;
-    return model_.kind() == ModelKind::Classifier ? static_cast<double>(outcomes_.size()) : no_label;
+    return model_.kind() == ModelKind::Classifier ? static_cast<double>(outcomes_.size())
+                                                  : no_label;
   }
 
   const AnyModel& model_;
@@ -45,7 +52,8 @@ class Truth {
 void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consume) {
   for (const Column& column : saved.schema.columns) {
     if (column.categories.empty()) continue;
-    refuse("{} is in LIBSVM's format, but the model needs a table with the text column {}", input.name(), cited(column.name));
+    refuse("{} is in LIBSVM's format, but the model needs a table with the text column {}",
+           input.name(), cited(column.name));
   }
   const Truth truth(saved.model);
   const auto convert = [&](Dataset batch) {
@@ -54,13 +62,15 @@ void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consum
     } else {
       for (double& label : batch.y) label = truth.of_number(label);
     }
-    if (saved.model.kernel().type == KernelType::Precomputed) batch.x = kernel_values(batch.x, saved.model.layout().columns);
+    if (saved.model.kernel().type == KernelType::Precomputed)
+      batch.x = kernel_values(batch.x, saved.model.layout().columns);
     consume(batch);
   };
   read_libsvm_batches(input.stream(), input.name(), convert, LabelColumn::optional);
 }
 
-std::vector<std::string> table_batches(Input& input, const SavedModel& saved, const Settings& settings, const Consume& consume) {
+std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
+                                       const Settings& settings, const Consume& consume) {
   Schema schema = saved.schema;
   std::vector<std::string> names;
   for (const Column& column : schema.columns) {
@@ -70,12 +80,14 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved, co
   const Layout& layout = saved.model.layout();
   if (schema.columns.empty()) {
     if (layout.features() > table.columns()) {
-      refuse("{} has {} columns, but the model reads {}", input.name(), table.columns(), layout.features());
+      refuse("{} has {} columns, but the model reads {}", input.name(), table.columns(),
+             layout.features());
     }
     for (Index k = 1; k <= layout.features(); ++k) schema.columns.push_back({std::to_string(k)});
   }
   const ColumnMatch match = match_columns(table, schema, settings.columns.label);
-  RowEncoder encoder(table, schema, match.columns, {settings.columns.fill_missing, settings.allow_unseen});
+  RowEncoder encoder(table, schema, match.columns,
+                     {settings.columns.fill_missing, settings.allow_unseen});
   const Truth truth(saved.model);
   const Index first = layout.columns - schema.features();
   const Index width = std::ssize(schema.columns) + std::ssize(saved.model.machines());
@@ -93,7 +105,9 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved, co
     consume(builder.finish());
   }
   std::vector<std::string> notes = encoder.notes();
-  if (schema.named && !table.has_header()) notes.push_back(input.name() + " has no header, so its columns are taken in the order of training");
+  if (schema.named && !table.has_header())
+    notes.push_back(input.name() +
+                    " has no header, so its columns are taken in the order of training");
   return notes;
 }
 
@@ -104,14 +118,16 @@ std::vector<std::string> outcomes_of(const AnyModel& model) {
   return model.classes();
 }
 
-std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved, const Settings& settings, const Consume& consume) {
+std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
+                                        const Settings& settings, const Consume& consume) {
   if (!input.is_libsvm()) return table_batches(input, saved, settings, consume);
   libsvm_batches(input, saved, consume);
   return {};
 }
 
 SparseRowMatrix kernel_values(SparseRowMatrix x, Index count) {
-  if (x.cols() > count + 1) refuse("a row has {} kernel values, but there are {} training rows", x.cols() - 1, count);
+  if (x.cols() > count + 1)
+    refuse("a row has {} kernel values, but there are {} training rows", x.cols() - 1, count);
   x.conservativeResize(x.rows(), count + 1);
   return x.rightCols(count);
 }

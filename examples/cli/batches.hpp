@@ -11,13 +11,15 @@
 
 namespace hinge::cli {
 
-/// What a model's predictions are scored among: its classes, -1 and 1 for novelty, none for a quantity.
+/// What a model's predictions are scored among: its classes, -1 and 1 for novelty, none for a
+/// quantity.
 std::vector<std::string> outcomes_of(const AnyModel& model);
 
 /// Reads a file a few rows at a time, as the model's features. Each y is the true quantity, or a
 /// position in outcomes_of(model), one past the last for a label that is not there; or NaN if the
 /// row has no label. Returns notes for the user.
-std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved, const Settings& settings,
+std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
+                                        const Settings& settings,
                                         const std::function<void(const Dataset&)>& consume);
 
 /// A precomputed kernel's values against `count` training rows, which files number from 1.

@@ -14,6 +14,7 @@
 namespace hinge::cli {
 namespace {
 
+bool silent = false;
 std::atomic<bool> bar_is_shown = false;
 std::atomic<bool> is_writing = false;
 std::atomic<int> waiting_signal = 0;
@@ -22,7 +23,8 @@ std::atomic<int> waiting_signal = 0;
 void clear_bar() {
   constexpr std::string_view erase_line = "\r\x1b[K";
   if (!bar_is_shown.exchange(false)) return;
-  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, erase_line.data(), erase_line.size());
+  [[maybe_unused]] const auto written =
+      ::write(STDERR_FILENO, erase_line.data(), erase_line.size());
 }
 
 void end_by_waiting_signal(int /*cause*/ = 0) {
@@ -40,6 +42,10 @@ void on_signal(int signal) {
 
 }  // namespace
 
+void silence() { silent = true; }
+
+bool is_silent() { return silent; }
+
 void print(std::string_view text) {
   if (bar_is_shown && ::isatty(STDOUT_FILENO) != 0) clear_bar();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -48,6 +54,7 @@ void print(std::string_view text) {
 }
 
 void print_aside(std::string_view text) {
+  if (silent) return;
   clear_bar();
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
@@ -85,7 +92,7 @@ void stop_if_interrupted() {
 }
 
 ProgressBar::ProgressBar(std::string_view activity)
-    : activity_(activity), enabled_(::isatty(STDERR_FILENO) != 0) {}
+    : activity_(activity), enabled_(!silent && ::isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() { clear_bar(); }
 
@@ -97,7 +104,9 @@ void ProgressBar::show(double share) {
   const std::string done(static_cast<std::size_t>(share_ * width), '#');
   bar_is_shown = true;
   std::fputs(fmt::format("\r{} [{:.<{}}] {:3}%  {:.0f} s\x1b[K", activity_, done, width,
-                         static_cast<int>(100 * share_), seconds()).c_str(), stderr);
+                         static_cast<int>(100 * share_), seconds())
+                 .c_str(),
+             stderr);
 }
 
 double ProgressBar::seconds() const {

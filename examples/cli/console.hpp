@@ -8,6 +8,11 @@
 // All that the program prints goes through here, and so do its writes to files.
 namespace hinge::cli {
 
+/// For all ranks of a cluster but the first: from now on, nothing goes to standard error, and
+/// commands leave the results to that rank.
+void silence();
+bool is_silent();
+
 /// To standard output, as it is.
 void print(std::string_view text);
 

@@ -33,14 +33,17 @@ Json describe(const SavedModel& saved) {
   report["scaling"] = scale_names[static_cast<int>(model.recipe().scaling)];
   report["learner"] = describe_learner(model.recipe());
   report["kernel"] = describe_kernel(model.kernel());
-  if (model.classes().size() > 2) report["multiclass"] = multiclass_names[static_cast<int>(model.recipe().multiclass)];
+  if (model.classes().size() > 2)
+    report["multiclass"] = multiclass_names[static_cast<int>(model.recipe().multiclass)];
   if (model.is_calibrated()) report["probabilities"] = true;
   if (!is_perceptron) report["support_vectors"] = model.support_rows().size();
   const Status status = model.report().status;
-  report["status"] = is_perceptron && status == Status::IterationLimit ? "pass limit" : to_string(status);
+  report["status"] =
+      is_perceptron && status == Status::IterationLimit ? "pass limit" : to_string(status);
   if (const Json& search = saved.search; !search.is_null()) {
     Json& summary = report["cross_validation"];
-    if (search.contains("best")) summary[json_key(search.at("metric"))] = search["best"].at("score");
+    if (search.contains("best"))
+      summary[json_key(search.at("metric"))] = search["best"].at("score");
     summary["folds"] = search.at("folds");
     summary["points_tried"] = search.at("trials").size();
     if (search.at("status") != "converged") summary["stopped_by"] = search["status"];
@@ -50,7 +53,8 @@ Json describe(const SavedModel& saved) {
 
 std::string machine_name(const AnyModel& model, const Machine& machine) {
   if (machine.positive < 0) return std::string(to_string(model.kind()));
-  return model.classes()[machine.positive] + " vs " + (machine.negative < 0 ? "the rest" : model.classes()[machine.negative]);
+  return model.classes()[machine.positive] + " vs " +
+         (machine.negative < 0 ? "the rest" : model.classes()[machine.negative]);
 }
 
 }  // namespace hinge::cli

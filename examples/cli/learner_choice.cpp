@@ -20,19 +20,23 @@ bool is_quantity(TrainingData& data) {
   const Index distinct = std::ssize(counts);
   const Index rows = data.rows.y.size();
   const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
-  const bool even = 2 * distinct * std::min_element(counts.begin(), counts.end(), by_count)->second >= rows;
+  const bool even =
+      2 * distinct * std::min_element(counts.begin(), counts.end(), by_count)->second >= rows;
   const bool repeated = rows >= 3 * distinct;
   if (distinct <= 2) return false;
   if (whole && repeated && (distinct <= 20 || (distinct <= 50 && even))) {
-    data.notes.push_back(fmt::format("the label's {} values are taken as classes; for a quantity, use --learner svr", distinct));
+    data.notes.push_back(fmt::format(
+        "the label's {} values are taken as classes; for a quantity, use --learner svr", distinct));
     return false;
   }
   if (!whole || distinct > 1000 || (distinct > 20 && 5 * distinct > rows)) {
     data.notes.emplace_back("the label is taken as a quantity; for classes, use --learner svc");
     return true;
   }
-  refuse("the label has {} different whole numbers in {} rows, so it may be a quantity or classes; "
-         "say which with --learner svr or --learner svc", distinct, rows);
+  refuse(
+      "the label has {} different whole numbers in {} rows, so it may be a quantity or classes; "
+      "say which with --learner svr or --learner svc",
+      distinct, rows);
 }
 
 }  // namespace
@@ -45,7 +49,8 @@ bool regresses(Method method) { return method == Method::EpsilonSvr || method ==
 
 Method choose_method(const LearnerSettings& settings, TrainingData& data) {
   const bool with_nu = !settings.nu.empty();
-  const bool of_classes = !data.classes.empty() || settings.probabilities || !settings.class_weights.empty() || settings.multiclass;
+  const bool of_classes = !data.classes.empty() || settings.probabilities ||
+                          !settings.class_weights.empty() || settings.multiclass;
   Method method = with_nu ? Method::NuSvm : Method::SoftMargin;
   if (settings.learner) {
     method = static_cast<Method>(*settings.learner);
@@ -53,8 +58,9 @@ Method choose_method(const LearnerSettings& settings, TrainingData& data) {
     method = with_nu ? Method::NuSvr : Method::EpsilonSvr;
   }
   if (regresses(method) && !data.classes.empty()) {
-    refuse("regression needs numbers, but the label column, {}, holds {}; choose another with --label",
-           cited(data.schema.label), cited(data.classes));
+    refuse(
+        "regression needs numbers, but the label column, {}, holds {}; choose another with --label",
+        cited(data.schema.label), cited(data.classes));
   }
   return method;
 }
@@ -65,7 +71,8 @@ BuiltinKernel choose_kernel(const LearnerSettings& settings, Method method) {
   if (!settings.gamma.empty()) kernel.gamma = settings.gamma[0];
   if (!settings.coef0.empty()) kernel.coef0 = settings.coef0[0];
   for (const double degree : settings.degree) {
-    if (degree != std::trunc(degree) || degree < 1 || degree > 1000) refuse("--degree must be a whole number from 1 to 1000, not {}", degree);
+    if (degree != std::trunc(degree) || degree < 1 || degree > 1000)
+      refuse("--degree must be a whole number from 1 to 1000, not {}", degree);
   }
   if (!settings.degree.empty()) kernel.degree = static_cast<int>(settings.degree[0]);
   return kernel;
@@ -79,7 +86,8 @@ void check_settings(const LearnerSettings& s, Method method, KernelType kernel, 
   };
   const auto allow_values = [&](const char* flag, const std::vector<double>& values, bool applies) {
     allow(flag, !values.empty(), applies);
-    if (values.size() > 1 && !tuning) refuse("{} takes one value here; hinge tune tries several", flag);
+    if (values.size() > 1 && !tuning)
+      refuse("{} takes one value here; hinge tune tries several", flag);
   };
   const bool novelty = detects_novelty(s);
   const bool perceptron = method == Perceptron;
@@ -101,7 +109,8 @@ void check_settings(const LearnerSettings& s, Method method, KernelType kernel, 
   subject = fmt::format("the {} kernel", kernel_names[int(kernel)]);
   allow_values("--gamma", s.gamma, BuiltinKernel{kernel}.uses_gamma());
   allow_values("--degree", s.degree, kernel == KernelType::Polynomial);
-  allow_values("--coef0", s.coef0, kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
+  allow_values("--coef0", s.coef0,
+               kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
   subject = "training without --folds";
   allow("--metric", s.metric.has_value(), tuning || s.folds);
 }

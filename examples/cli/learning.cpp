@@ -19,7 +19,8 @@ ClassWeights class_weights_of(const std::vector<std::string>& words, bool text_l
     if (word == "balanced") continue;
     const std::size_t equals = word.rfind('=');
     const std::optional<double> weight = detail::read_number(word.substr(equals + 1));
-    if (equals == word.npos || !weight) refuse("--class-weight takes balanced or LABEL=WEIGHT, not {}", cited(word));
+    if (equals == word.npos || !weight)
+      refuse("--class-weight takes balanced or LABEL=WEIGHT, not {}", cited(word));
     const std::string label = word.substr(0, equals);
     const std::optional<double> number = text_labels ? std::nullopt : detail::read_number(label);
     weights.given.emplace_back(number ? label_text(*number) : label, *weight);
@@ -29,8 +30,10 @@ ClassWeights class_weights_of(const std::vector<std::string>& words, bool text_l
 
 /// Within a problem, the violation falls from about 2 to the tolerance, by roughly equal ratios.
 double share_done(const Progress& now, double tolerance) {
-  const double within = now.violation > 0 ? std::log(2 / now.violation) / std::log(2 / tolerance) : 0;
-  return (static_cast<double>(now.solved) + std::clamp(within, 0.0, 0.99)) / static_cast<double>(std::max<Index>(now.problems, 1));
+  const double within =
+      now.violation > 0 ? std::log(2 / now.violation) / std::log(2 / tolerance) : 0;
+  return (static_cast<double>(now.solved) + std::clamp(within, 0.0, 0.99)) /
+         static_cast<double>(std::max<Index>(now.problems, 1));
 }
 
 Json trial_json(const Trial& trial) {
@@ -56,18 +59,26 @@ Json search_json(const SearchResult& result, int folds) {
 /// Calls the library with the formulation that was chosen at run time.
 class Learning {
  public:
-  Learning(const Settings& settings, const TrainingData& data, const BuiltinKernel& kernel, Json& report)
-      : settings_(settings.learning), tuning_(settings.command == Command::Tune), data_(data), kernel_(kernel),
-        report_(report), bar_(tuning_ ? "tuning" : "training") {
+  Learning(const Settings& settings, Options options, const TrainingData& data,
+           const BuiltinKernel& kernel, Json& report)
+      : settings_(settings.learning),
+        tuning_(settings.command == Command::Tune),
+        data_(data),
+        kernel_(kernel),
+        report_(report),
+        bar_(tuning_ ? "tuning" : "training"),
+        options_(std::move(options)) {
     const bool precomputed = kernel.type == KernelType::Precomputed;
     options_.tolerance = settings_.tolerance.value_or(options_.tolerance);
     options_.cache_mb = settings_.cache_mb;
-    options_.threads = settings.threads;
     options_.max_iterations = settings_.max_iterations;
     if (!tuning_) options_.max_seconds = settings_.max_seconds;
-    options_.progress = [this](const Progress& now) { bar_.show(share_done(now, options_.tolerance)); };
+    options_.progress = [this](const Progress& now) {
+      bar_.show(share_done(now, options_.tolerance));
+    };
     options_.multiclass = static_cast<Multiclass>(settings_.multiclass.value_or(0));
-    options_.scaling = static_cast<Scale>(settings_.scale.value_or(int(precomputed ? Scale::None : Scale::Auto)));
+    options_.scaling =
+        static_cast<Scale>(settings_.scale.value_or(int(precomputed ? Scale::None : Scale::Auto)));
     options_.sample_weights = data.weights;
     options_.class_weights = class_weights_of(settings_.class_weights, !data.classes.empty());
   }
@@ -80,20 +91,31 @@ class Learning {
 
  private:
   AnyModel train_method(Method method) {
-    const auto first = [](const std::vector<double>& values, double usual) { return values.empty() ? usual : values[0]; };
+    const auto first = [](const std::vector<double>& values, double usual) {
+      return values.empty() ? usual : values[0];
+    };
     const double c = first(settings_.c, SoftMargin().c);
     const double nu = first(settings_.nu, NuSvm().nu);
     switch (method) {
-      case Method::HardMargin: return classify(HardMargin{});
-      case Method::SoftMargin: return classify(SoftMargin{c});
-      case Method::NuSvm: return classify(NuSvm{nu});
-      case Method::EpsilonSvr: return fit(EpsilonSvr{c, first(settings_.epsilon, EpsilonSvr().epsilon)}, data_.rows.y);
-      case Method::NuSvr: return fit(NuSvr{c, nu}, data_.rows.y);
-      case Method::OneClass: return train(OneClass{nu}, kernel_, data_.rows.x, options_);
-      case Method::Svdd: return train(Svdd{nu}, kernel_, data_.rows.x, options_);
-      default: break;
+      case Method::HardMargin:
+        return classify(HardMargin{});
+      case Method::SoftMargin:
+        return classify(SoftMargin{c});
+      case Method::NuSvm:
+        return classify(NuSvm{nu});
+      case Method::EpsilonSvr:
+        return fit(EpsilonSvr{c, first(settings_.epsilon, EpsilonSvr().epsilon)}, data_.rows.y);
+      case Method::NuSvr:
+        return fit(NuSvr{c, nu}, data_.rows.y);
+      case Method::OneClass:
+        return train(OneClass{nu}, kernel_, data_.rows.x, options_);
+      case Method::Svdd:
+        return train(Svdd{nu}, kernel_, data_.rows.x, options_);
+      default:
+        break;
     }
-    Perceptron perceptron{!settings_.no_offset, static_cast<Activation>(settings_.activation.value_or(0))};
+    Perceptron perceptron{!settings_.no_offset,
+                          static_cast<Activation>(settings_.activation.value_or(0))};
     perceptron.learning_rate = settings_.learning_rate.value_or(perceptron.learning_rate);
     perceptron.max_passes = settings_.max_passes.value_or(perceptron.max_passes);
     return classify(perceptron);
@@ -103,7 +125,8 @@ class Learning {
   AnyModel classify(const auto& formulation) {
     if (data_.classes.empty()) return fit(formulation, data_.rows.y);
     std::vector<std::string> labels;
-    for (const double position : data_.rows.y) labels.push_back(data_.classes[static_cast<Index>(position)]);
+    for (const double position : data_.rows.y)
+      labels.push_back(data_.classes[static_cast<Index>(position)]);
     return fit(formulation, labels);
   }
 
@@ -116,7 +139,8 @@ class Learning {
     const auto& x = data_.rows.x;
     const Validation validation = chosen_validation(F::goal);
     if (tuning_) {
-      const Search search{.grid = {settings_.c, settings_.nu, settings_.epsilon, settings_.gamma, settings_.coef0, settings_.degree},
+      const Search search{.grid = {settings_.c, settings_.nu, settings_.epsilon, settings_.gamma,
+                                   settings_.coef0, settings_.degree},
                           .refine = !settings_.no_refine,
                           .validation = validation,
                           .scaling = options_.scaling,
@@ -128,19 +152,24 @@ class Learning {
       kernel_ = tuned.model.kernel();
     } else if (settings_.folds) {
       const double score = cross_validate(formulation, kernel_, x, y, validation, options_).score;
-      report_["cross_validation"] = {{json_key(validation.metric->name), score}, {"folds", validation.folds}};
+      report_["cross_validation"] = {{json_key(validation.metric->name), score},
+                                     {"folds", validation.folds}};
     }
     if constexpr (F::goal == Goal::Classification) {
-      if (settings_.probabilities) return train_calibrated(formulation, kernel_, x, y, options_, {.seed = settings_.seed});
+      if (settings_.probabilities)
+        return train_calibrated(formulation, kernel_, x, y, options_, {.seed = settings_.seed});
     }
     return train(formulation, kernel_, x, y, options_);
   }
 
   Validation chosen_validation(Goal goal) const {
-    const std::array metrics{Metric::accuracy(), Metric::balanced_accuracy(), Metric::f1(), Metric::auc(), Metric::mean_squared_error(), Metric::r_squared()};
+    const std::array metrics{Metric::accuracy(), Metric::balanced_accuracy(),  Metric::f1(),
+                             Metric::auc(),      Metric::mean_squared_error(), Metric::r_squared()};
     Validation validation{.seed = settings_.seed};
     validation.folds = settings_.folds.value_or(validation.folds);
-    validation.metric = settings_.metric ? metrics[*settings_.metric] : goal == Goal::Regression ? Metric::r_squared() : Metric::accuracy();
+    validation.metric = settings_.metric           ? metrics[*settings_.metric]
+                        : goal == Goal::Regression ? Metric::r_squared()
+                                                   : Metric::accuracy();
     return validation;
   }
 
@@ -159,21 +188,25 @@ void take_kernel_values(SparseRowMatrix& x) {
   for (Index row = 0; row < x.rows(); ++row) {
     const double serial = x.coeff(row, 0);
     if (serial != 0 && serial != static_cast<double>(row + 1)) {
-      refuse("row {} has the serial number {}; a precomputed kernel's rows must be in order", row + 1, serial);
+      refuse("row {} has the serial number {}; a precomputed kernel's rows must be in order",
+             row + 1, serial);
     }
   }
-  if (x.cols() <= x.rows()) refuse("a precomputed kernel needs {0} values in each of its {0} rows, not {1}", x.rows(), x.cols() - 1);
+  if (x.cols() <= x.rows())
+    refuse("a precomputed kernel needs {0} values in each of its {0} rows, not {1}", x.rows(),
+           x.cols() - 1);
   x = kernel_values(x, x.rows());
 }
 
 }  // namespace
 
-SavedModel learn(const Settings& settings, TrainingData& data, Json& report) {
+SavedModel learn(const Settings& settings, const Options& options, TrainingData& data,
+                 Json& report) {
   const Method method = choose_method(settings.learning, data);
   const BuiltinKernel kernel = choose_kernel(settings.learning, method);
   check_settings(settings.learning, method, kernel.type, settings.command == Command::Tune);
   if (kernel.type == KernelType::Precomputed) take_kernel_values(data.rows.x);
-  return Learning(settings, data, kernel, report).run(method);
+  return Learning(settings, options, data, kernel, report).run(method);
 }
 
 }  // namespace hinge::cli

@@ -1,12 +1,15 @@
 #pragma once
 
+#include "hinge/learners/options.hpp"
 #include "saved_model.hpp"
 #include "settings.hpp"
 #include "table/training_data.hpp"
 
 namespace hinge::cli {
 
-/// Trains or tunes as the settings say. It adds the time, and any score asked for, to `report`.
-SavedModel learn(const Settings& settings, TrainingData& data, Json& report);
+/// Trains or tunes as the settings say, starting from `options`. It adds the time, and any score
+/// asked for, to `report`.
+SavedModel learn(const Settings& settings, const Options& options, TrainingData& data,
+                 Json& report);
 
 }  // namespace hinge::cli

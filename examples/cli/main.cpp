@@ -1,30 +1,28 @@
 // The hinge program; docs/programs.md is its manual.
 
-#include <exception>
-#include <new>
-
+#include "cluster.hpp"
 #include "commands/commands.hpp"
 #include "console.hpp"
 
-int main(int count, char** words) try {
+int main(int count, char** words) {
   using namespace hinge::cli;
   handle_interrupts();
   Settings settings;
   if (const std::optional<int> status = parse_arguments(count, words, settings)) return *status;
-  check_output(settings.output, settings);
-  switch (settings.command) {
-    case Command::Train:
-    case Command::Tune: run_train(settings); break;
-    case Command::Predict: run_predict(settings); break;
-    case Command::Inspect: run_inspect(settings); break;
-    case Command::Plot: run_plot(settings); break;
-    case Command::Export: run_export(settings); break;
-  }
-  return 0;
-} catch (const std::bad_alloc&) {
-  hinge::cli::print_error("there is not enough memory");
-  return 1;
-} catch (const std::exception& error) {
-  hinge::cli::print_error(error.what());
-  return 1;
+  return run_on_cluster(settings, [&](const hinge::Options& options) {
+    if (!is_silent()) check_output(settings.output, settings);
+    switch (settings.command) {
+      case Command::Train:
+      case Command::Tune:
+        return run_train(settings, options);
+      case Command::Predict:
+        return run_predict(settings);
+      case Command::Inspect:
+        return run_inspect(settings);
+      case Command::Plot:
+        return run_plot(settings);
+      case Command::Export:
+        return run_export(settings);
+    }
+  });
 }

@@ -23,7 +23,8 @@ std::string heading(std::string key) {
 std::string aligned(const Lines& lines) {
   std::vector<Index> widths(lines[0].size());
   for (const auto& cells : lines) {
-    for (std::size_t k = 0; k < cells.size(); ++k) widths[k] = std::max(widths[k], display_width(cells[k]));
+    for (std::size_t k = 0; k < cells.size(); ++k)
+      widths[k] = std::max(widths[k], display_width(cells[k]));
   }
   std::string text;
   for (const auto& cells : lines) {
@@ -41,10 +42,12 @@ std::string table_text(const Json& rows) {
   for (const auto& entry : rows[0].items()) lines[0].push_back(heading(entry.key()));
   for (std::size_t k = 0; k < std::min(rows.size(), most_rows); ++k) {
     lines.emplace_back();
-    for (const auto& entry : rows[0].items()) lines.back().push_back(shortened(phrase(rows[k].value(entry.key(), Json())), 60));
+    for (const auto& entry : rows[0].items())
+      lines.back().push_back(shortened(phrase(rows[k].value(entry.key(), Json())), 60));
   }
   if (rows.size() <= most_rows) return aligned(lines);
-  return aligned(lines) + fmt::format("  and {} more, which --json lists\n", rows.size() - most_rows);
+  return aligned(lines) +
+         fmt::format("  and {} more, which --json lists\n", rows.size() - most_rows);
 }
 
 std::string confusion_text(const Json& matrix) {
@@ -67,13 +70,15 @@ std::string json_text(const Json& value) {
 }
 
 std::string json_key(std::string words) {
-  for (char& c : words) c = c == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : words)
+    c = c == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return words;
 }
 
 std::string phrase(const Json& value) {
   if (value.is_null()) return "-";
-  if (value.is_string()) return value.get<std::string>().empty() ? "\"\"" : printable(value.get<std::string>());
+  if (value.is_string())
+    return value.get<std::string>().empty() ? "\"\"" : printable(value.get<std::string>());
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (value.is_primitive()) return value.dump();
@@ -98,14 +103,15 @@ std::string format_report(const Json& report, bool as_json) {
     const std::string key = heading(entry.key());
     if (value.is_structured() && value.empty()) continue;
     if (key == "notes") {
-      for (const Json& note : value) text += fmt::format("{:<19}{}\n", "note", phrase(note));
+      for (const Json& note : value) text += fmt::format("{:<20} {}\n", "note", phrase(note));
     } else if (key == "confusion matrix") {
       tables += "\nconfusion matrix\n" + confusion_text(value);
     } else if (value.is_array() && value[0].is_object()) {
       tables += '\n' + key + '\n' + table_text(value);
     } else {
-      text += fmt::format("{:<18} {}\n", key, phrase(value));
-      if (value.contains("confusion_matrix")) tables += "\nconfusion matrix\n" + confusion_text(value["confusion_matrix"]);
+      text += fmt::format("{:<20} {}\n", key, phrase(value));
+      if (value.contains("confusion_matrix"))
+        tables += "\nconfusion matrix\n" + confusion_text(value["confusion_matrix"]);
     }
   }
   return text + tables;

@@ -1,6 +1,5 @@
 #include "saved_model.hpp"
 
-
 #include "console.hpp"
 #include "hinge/io/model_file.hpp"
 
@@ -11,7 +10,8 @@ std::vector<Column> columns_of(const AnyModel& model) {
   const Metadata& metadata = model.metadata();
   std::vector<Column> columns;
   auto text = metadata.text_columns.begin();
-  for (Index feature = 0; feature < std::ssize(metadata.feature_names); feature += columns.back().features()) {
+  for (Index feature = 0; feature < std::ssize(metadata.feature_names);
+       feature += columns.back().features()) {
     if (text != metadata.text_columns.end() && text->first_feature == feature) {
       columns.push_back({text->name, text->categories});
       ++text;
@@ -38,7 +38,8 @@ SavedModel SavedModel::load(const std::string& path, int threads) {
   own.at("order").get_to(schema.order);
   own.at("fills_missing").get_to(schema.fills_missing);
   for (std::size_t k = 0; k < schema.columns.size(); ++k) {
-    if (const Json& mean = own.at("means").at(k); !mean.is_null()) schema.columns[k].mean = mean.get<double>();
+    if (const Json& mean = own.at("means").at(k); !mean.is_null())
+      schema.columns[k].mean = mean.get<double>();
   }
   saved.search = own.at("search");
   return saved;
@@ -49,7 +50,8 @@ void SavedModel::save(const std::string& path) const {
   Json means = Json::array();
   Index feature = 0;
   for (const Column& column : schema.columns) {
-    if (!column.categories.empty()) metadata.text_columns.push_back({column.name, column.categories, feature});
+    if (!column.categories.empty())
+      metadata.text_columns.push_back({column.name, column.categories, feature});
     means.push_back(column.mean ? Json(*column.mean) : Json());
     feature += column.features();
   }
@@ -66,7 +68,8 @@ std::vector<std::string> SavedModel::feature_names() const {
   std::vector<std::string> names;
   for (const Column& column : schema.columns) {
     if (column.categories.empty()) names.push_back(column.name);
-    for (const std::string& category : column.categories) names.push_back(column.name + '=' + category);
+    for (const std::string& category : column.categories)
+      names.push_back(column.name + '=' + category);
   }
   return names;
 }

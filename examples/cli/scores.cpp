@@ -8,8 +8,9 @@ namespace hinge::cli {
 
 std::vector<double> predict_rows(const AnyModel& model, const Dataset& batch, int threads) {
   if (model.kind() == ModelKind::Classifier) {
-    const std::vector<int> classes = model.is_calibrated() ? model.calibrated().predict(batch.x, threads)
-                                                           : model.classifier().predict(batch.x, threads);
+    const std::vector<int> classes = model.is_calibrated()
+                                         ? model.calibrated().predict(batch.x, threads)
+                                         : model.classifier().predict(batch.x, threads);
     return {classes.begin(), classes.end()};
   }
   const Eigen::MatrixXd values = model.decision_function(batch.x, threads);

@@ -18,7 +18,8 @@ enum class Command { Train, Tune, Predict, Inspect, Plot, Export };
 inline constexpr std::array learner_names{"hard-margin", "svc",       "nu-svc", "svr",
                                           "nu-svr",      "one-class", "svdd",   "perceptron"};
 inline constexpr std::array kernel_names{"linear", "polynomial", "rbf", "sigmoid", "precomputed"};
-inline constexpr std::array scale_names{"none", "auto", "standard", "range", "unit-range", "max-abs"};
+inline constexpr std::array scale_names{"none",  "auto",       "standard",
+                                        "range", "unit-range", "max-abs"};
 inline constexpr std::array multiclass_names{"one-vs-one", "one-vs-all"};
 inline constexpr std::array activation_names{"step", "logistic", "tanh"};
 inline constexpr std::array metric_names{"accuracy", "balanced-accuracy", "f1", "auc", "mse", "r2"};

@@ -85,7 +85,8 @@ std::string printable(std::string_view text) {
     } else if (code == '\n') {
       shown += "\\n";
     } else {
-      for (const char c : character) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+      for (const char c : character)
+        shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
     }
   }
   return shown;
@@ -111,7 +112,9 @@ std::string shortened(std::string_view text, Index width) {
 
 std::string cited(std::string_view text) { return '"' + shortened(text, 50) + '"'; }
 
-std::string cited_cell(std::string_view cell) { return cell.empty() ? "the empty cell" : cited(cell); }
+std::string cited_cell(std::string_view cell) {
+  return cell.empty() ? "the empty cell" : cited(cell);
+}
 
 std::string cited(const std::vector<std::string>& texts) {
   constexpr Index most = 12;
@@ -124,7 +127,9 @@ std::string cited(const std::vector<std::string>& texts) {
 }
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.';
+  };
   if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
   std::string word = "'";
   for (const char c : printable(text)) word += c == '\'' ? "'\\''" : std::string(1, c);

@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "hinge/learners/options.hpp"
 #include "settings.hpp"
 
 namespace hinge::cli {
 
 /// hinge train and hinge tune.
-void run_train(const Settings& settings);
+void run_train(const Settings& settings, const Options& options);
 void run_predict(const Settings& settings);
 void run_inspect(const Settings& settings);
 void run_plot(const Settings& settings);

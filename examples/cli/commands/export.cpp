@@ -18,12 +18,14 @@ std::vector<int> libsvm_labels(const std::vector<std::string>& classes, Json& re
   std::vector<int> labels;
   for (const std::string& label : classes) {
     const Index number = detail::read_integer(label).value_or(0);
-    if (std::in_range<int>(number) && std::to_string(number) == label) labels.push_back(static_cast<int>(number));
+    if (std::in_range<int>(number) && std::to_string(number) == label)
+      labels.push_back(static_cast<int>(number));
   }
   if (labels.size() == classes.size()) return labels;
   labels.resize(classes.size());
   std::iota(labels.begin(), labels.end(), 0);
-  for (const int label : labels) report["labels"].push_back({{"class", classes[label]}, {"libsvm_label", label}});
+  for (const int label : labels)
+    report["labels"].push_back({{"class", classes[label]}, {"libsvm_label", label}});
   return labels;
 }
 
@@ -37,9 +39,11 @@ void export_libsvm(const SavedModel& saved, const Settings& settings, Json& repo
   } else {
     check_output(range, settings);
     report["range_file"] = range;
-    report["use"] = fmt::format("svm-scale -r {} DATA > SCALED; svm-predict SCALED {}", shell_word(range), predict);
+    report["use"] = fmt::format("svm-scale -r {} DATA > SCALED; svm-predict SCALED {}",
+                                shell_word(range), predict);
   }
-  if (model.is_calibrated()) report["notes"].push_back("give svm-predict -b 1, to predict by probability as the model does");
+  if (model.is_calibrated())
+    report["notes"].push_back("give svm-predict -b 1, to predict by probability as the model does");
   LibsvmModel file{.model = model, .labels = libsvm_labels(model.classes(), report)};
   file.sigmoids = model.readout().sigmoids;
   write_output([&] { write_libsvm_model(settings.output, file, range); });
@@ -54,13 +58,15 @@ void run_export(const Settings& settings) {
   Json report{{"format", to_c ? "c" : "libsvm"}, {"saved_as", settings.output}};
   if (to_c) {
     const std::string prefix = settings.prefix.empty() ? "model" : settings.prefix;
-    write_output([&] { write_c_header(std::filesystem::path(settings.output), saved.model, prefix); });
+    write_output(
+        [&] { write_c_header(std::filesystem::path(settings.output), saved.model, prefix); });
     report["use"] = fmt::format("include it, and pass raw features to {}_predict", prefix);
   } else {
     export_libsvm(saved, settings, report);
   }
   Index index = to_c ? 0 : 1;
-  for (const std::string& name : saved.feature_names()) report["features"].push_back({{"feature", name}, {"index", index++}});
+  for (const std::string& name : saved.feature_names())
+    report["features"].push_back({{"feature", name}, {"index", index++}});
   print(format_report(report, settings.json));
 }
 

@@ -33,10 +33,13 @@ Json describe_weights(const SavedModel& saved) {
   Json rows = Json::array();
   for (const Machine& machine : model.machines()) {
     std::vector<std::pair<Index, double>> weights;
-    model.expansion()->weights(machine).row(0).for_each([&](Index column, double weight) { weights.emplace_back(column, weight); });
-    std::stable_sort(weights.begin(), weights.end(), [](auto a, auto b) { return std::abs(a.second) > std::abs(b.second); });
+    model.expansion()->weights(machine).row(0).for_each(
+        [&](Index column, double weight) { weights.emplace_back(column, weight); });
+    std::stable_sort(weights.begin(), weights.end(),
+                     [](auto a, auto b) { return std::abs(a.second) > std::abs(b.second); });
     for (const auto& [column, weight] : weights) {
-      Json row{{"feature", names.empty() ? std::to_string(column) : names.at(column - first)}, {"weight", weight}};
+      Json row{{"feature", names.empty() ? std::to_string(column) : names.at(column - first)},
+               {"weight", weight}};
       if (model.machines().size() > 1) row["machine"] = machine_name(model, machine);
       rows.push_back(std::move(row));
     }
@@ -57,11 +60,13 @@ void run_inspect(const Settings& settings) {
     report["tolerance"] = model.recipe().tolerance;
   }
   for (const Column& column : saved.schema.columns) {
-    report["columns"].push_back({{"column", column.name},
-                                 {"mean", column.mean ? Json(*column.mean) : Json()},
-                                 {"categories", column.categories.empty() ? Json() : Json(column.categories)}});
+    report["columns"].push_back(
+        {{"column", column.name},
+         {"mean", column.mean ? Json(*column.mean) : Json()},
+         {"categories", column.categories.empty() ? Json() : Json(column.categories)}});
   }
-  for (Index m = 0; m < std::ssize(model.machines()); ++m) report["machines"].push_back(describe_machine(model, m));
+  for (Index m = 0; m < std::ssize(model.machines()); ++m)
+    report["machines"].push_back(describe_machine(model, m));
   if (model.kernel().type == KernelType::Linear) report["weights"] = describe_weights(saved);
   if (settings.json) {
     report["support_rows"] = model.support_rows();

@@ -19,7 +19,8 @@ namespace {
 constexpr std::size_t most_dots = 200'000;
 
 std::string symbol_of(const std::string& parameter) {
-  const std::map<std::string, std::string> symbols{{"c", "C"}, {"nu", "ν"}, {"gamma", "γ"}, {"epsilon", "ε"}};
+  const std::map<std::string, std::string> symbols{
+      {"c", "C"}, {"nu", "ν"}, {"gamma", "γ"}, {"epsilon", "ε"}};
   return symbols.contains(parameter) ? symbols.at(parameter) : parameter;
 }
 
@@ -35,19 +36,28 @@ std::string parameters_text(const Json& part) {
 }
 
 std::string model_title(const Json& described) {
-  const std::map<std::string, std::string> titles{
-      {"hard-margin", "Hard-margin SVM"}, {"svc", "Soft-margin SVM"}, {"nu-svc", "ν-SVM"}, {"svr", "ε-SVR"},
-      {"nu-svr", "ν-SVR"}, {"one-class", "One-class SVM"}, {"svdd", "SVDD"}};
+  const std::map<std::string, std::string> titles{{"hard-margin", "Hard-margin SVM"},
+                                                  {"svc", "Soft-margin SVM"},
+                                                  {"nu-svc", "ν-SVM"},
+                                                  {"svr", "ε-SVR"},
+                                                  {"nu-svr", "ν-SVR"},
+                                                  {"one-class", "One-class SVM"},
+                                                  {"svdd", "SVDD"}};
   const auto title = titles.find(described["learner"]["name"]);
   const std::string kernel = described["kernel"]["name"];
-  return title == titles.end() ? "Perceptron" : fmt::format("{}, {} kernel", title->second, kernel == "rbf" ? "RBF" : kernel);
+  return title == titles.end()
+             ? "Perceptron"
+             : fmt::format("{}, {} kernel", title->second, kernel == "rbf" ? "RBF" : kernel);
 }
 
 std::string draw_model(const SavedModel& saved, const Settings& settings) {
   const AnyModel& model = saved.model;
   if (model.layout().features() != 2 || model.kernel().type == KernelType::Precomputed) {
-    refuse("only a model of two features can be drawn, and this has {}; train one with --ignore on the other columns{}",
-           model.layout().features(), saved.search.is_null() ? "" : ", or draw its search with --grid");
+    refuse(
+        "only a model of two features can be drawn, and this has {}; train one with --ignore on "
+        "the other columns{}",
+        model.layout().features(),
+        saved.search.is_null() ? "" : ", or draw its search with --grid");
   }
   const Index first = model.layout().first_feature();
   const Json described = describe(saved);
@@ -55,7 +65,8 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
   Scene scene;
   scene.title = settings.title.empty() ? model_title(described) : settings.title;
   scene.subtitle = parameters_text(described["learner"]) + parameters_text(described["kernel"]);
-  if (!model.support_rows().empty()) scene.subtitle += fmt::format(", {} support vectors", model.support_rows().size());
+  if (!model.support_rows().empty())
+    scene.subtitle += fmt::format(", {} support vectors", model.support_rows().size());
   scene.subtitle.erase(0, 2);
   scene.x_name = saved.schema.named ? names.end()[-2] : "feature 1";
   scene.y_name = saved.schema.named ? names.back() : "feature 2";
@@ -64,16 +75,25 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
   std::vector<double> labels;
   if (!settings.data.empty()) {
     Input input(settings.data);
-    for (const std::string& note : for_each_batch(input, saved, settings, [&](const Dataset& batch) {
-      if (batch.x.cols() > first + 2) refuse("{} has more features than the model's two", input.name());
-      for (Index i = 0; i < batch.x.rows(); ++i) {
-        const auto value = [&](Index column) { return column < batch.x.cols() ? batch.x.coeff(i, column) : 0; };
-        const bool has_class = batch.y[i] < static_cast<double>(model.classes().size()) && batch.y[i] >= 0;
-        scene.dots.push_back({{value(first), value(first + 1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
-        labels.push_back(batch.y[i]);
-      }
-      if (labels.size() > most_dots) refuse("{} has over {} rows, too many to draw; give a sample", input.name(), most_dots);
-    })) print_error(note);
+    for (const std::string& note :
+         for_each_batch(input, saved, settings, [&](const Dataset& batch) {
+           if (batch.x.cols() > first + 2)
+             refuse("{} has more features than the model's two", input.name());
+           for (Index i = 0; i < batch.x.rows(); ++i) {
+             const auto value = [&](Index column) {
+               return column < batch.x.cols() ? batch.x.coeff(i, column) : 0;
+             };
+             const bool has_class =
+                 batch.y[i] < static_cast<double>(model.classes().size()) && batch.y[i] >= 0;
+             scene.dots.push_back(
+                 {{value(first), value(first + 1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
+             labels.push_back(batch.y[i]);
+           }
+           if (labels.size() > most_dots)
+             refuse("{} has over {} rows, too many to draw; give a sample", input.name(),
+                    most_dots);
+         }))
+      print_error(note);
   }
   show_model(scene, model, labels);
   return draw_scene(scene);
@@ -81,13 +101,15 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
 
 std::string draw_search(const SavedModel& saved, const Settings& settings) {
   const Json& search = saved.search;
-  if (!search.contains("best")) refuse("{} holds no search; hinge tune makes a model that does", settings.model);
+  if (!search.contains("best"))
+    refuse("{} holds no search; hinge tune makes a model that does", settings.model);
   const Json& best = search["best"];
   std::vector<std::string> varied;
   for (const std::string name : {"c", "nu", "gamma", "epsilon", "degree", "coef0"}) {
     std::set<double> values;
     for (const Json& trial : search.at("trials")) {
-      if (trial.contains(name) && trial.at("stage") == "coarse") values.insert(trial[name].get<double>());
+      if (trial.contains(name) && trial.at("stage") == "coarse")
+        values.insert(trial[name].get<double>());
     }
     if (values.size() > 1) varied.push_back(name);
   }
@@ -95,21 +117,28 @@ std::string draw_search(const SavedModel& saved, const Settings& settings) {
   varied.resize(2);
 
   const auto cell_of = [&](const Json& trial) {
-    HeatMap::Cell cell{{trial.at(varied[0]), trial.value(varied[1], 0.0)}, std::nullopt, trial.at("stage") == "fine"};
+    HeatMap::Cell cell{{trial.at(varied[0]), trial.value(varied[1], 0.0)},
+                       std::nullopt,
+                       trial.at("stage") == "fine"};
     if (!trial.at("score").is_null()) cell.score = trial["score"].get<double>();
     return cell;
   };
   HeatMap map;
-  map.title = settings.title.empty() ? "Grid search: " + model_title(describe(saved)) : settings.title;
+  map.title =
+      settings.title.empty() ? "Grid search: " + model_title(describe(saved)) : settings.title;
   map.score_name = search.at("metric");
-  map.subtitle = fmt::format("{}-fold cross-validation; best {} {:.4g} at{}", search.at("folds").get<int>(), map.score_name,
-                             best.at("score").get<double>(), parameters_text(best).substr(1));
+  map.subtitle =
+      fmt::format("{}-fold cross-validation; best {} {:.4g} at{}", search.at("folds").get<int>(),
+                  map.score_name, best.at("score").get<double>(), parameters_text(best).substr(1));
   map.x_name = symbol_of(varied[0]);
   map.y_name = symbol_of(varied[1]);
   for (const Json& trial : search["trials"]) map.cells.push_back(cell_of(trial));
   const double sign = search.at("greater_is_better") ? 1 : -1;
-  const auto merit = [&](const HeatMap::Cell& cell) { return cell.score ? sign * *cell.score : -HUGE_VAL; };
-  std::stable_sort(map.cells.begin(), map.cells.end(), [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
+  const auto merit = [&](const HeatMap::Cell& cell) {
+    return cell.score ? sign * *cell.score : -HUGE_VAL;
+  };
+  std::stable_sort(map.cells.begin(), map.cells.end(),
+                   [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
   map.cells.push_back(cell_of(best));
   return draw_heat_map(map);
 }
@@ -118,10 +147,13 @@ std::string draw_search(const SavedModel& saved, const Settings& settings) {
 
 void run_plot(const Settings& settings) {
   const std::string extension = folded(std::filesystem::path(settings.output).extension().string());
-  if (!extension.empty() && extension != ".svg") refuse("the picture is SVG, so its name should end in .svg, not {}", extension);
+  if (!extension.empty() && extension != ".svg")
+    refuse("the picture is SVG, so its name should end in .svg, not {}", extension);
   const SavedModel saved = SavedModel::load(settings.model, settings.threads);
-  const std::string svg = settings.grid ? draw_search(saved, settings) : draw_model(saved, settings);
-  write_output([&] { detail::write_atomically(settings.output, [&](std::ostream& out) { out << svg; }); });
+  const std::string svg =
+      settings.grid ? draw_search(saved, settings) : draw_model(saved, settings);
+  write_output(
+      [&] { detail::write_atomically(settings.output, [&](std::ostream& out) { out << svg; }); });
 }
 
 }  // namespace hinge::cli

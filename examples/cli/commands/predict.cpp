@@ -15,14 +15,19 @@ namespace {
 /// Predictions as lines of CSV or of JSON, with the further numbers that were asked for.
 class PredictionLines {
  public:
-  PredictionLines(const AnyModel& model, const Settings& settings) : model_(model), settings_(settings) {
-    for (const std::string& outcome : outcomes_of(model)) outcomes_.push_back(settings.json ? json_text(outcome) : csv_cell(outcome));
+  PredictionLines(const AnyModel& model, const Settings& settings)
+      : model_(model), settings_(settings) {
+    for (const std::string& outcome : outcomes_of(model))
+      outcomes_.push_back(settings.json ? json_text(outcome) : csv_cell(outcome));
     if (settings.probabilities) {
-      if (!model.is_calibrated()) refuse("the model has no probabilities; train a classifier with --probabilities");
-      for (const std::string& label : model.classes()) add_column("probabilities", "probability of ", label);
+      if (!model.is_calibrated())
+        refuse("the model has no probabilities; train a classifier with --probabilities");
+      for (const std::string& label : model.classes())
+        add_column("probabilities", "probability of ", label);
     }
     if (settings.decision_values) {
-      for (const Machine& machine : model.machines()) add_column("decision_values", "decision value of ", machine_name(model, machine));
+      for (const Machine& machine : model.machines())
+        add_column("decision_values", "decision value of ", machine_name(model, machine));
     }
   }
 
@@ -31,7 +36,8 @@ class PredictionLines {
   std::string lines(const Dataset& batch, const std::vector<double>& predicted) const {
     Eigen::MatrixXd probabilities;
     Eigen::MatrixXd values;
-    if (settings_.probabilities) probabilities = model_.calibrated().probabilities(batch.x, settings_.threads);
+    if (settings_.probabilities)
+      probabilities = model_.calibrated().probabilities(batch.x, settings_.threads);
     if (settings_.decision_values) values = model_.decision_function(batch.x, settings_.threads);
     std::string text;
     for (Index i = 0; i < std::ssize(predicted); ++i) {
@@ -43,7 +49,8 @@ class PredictionLines {
       }
       for (Index k = 0; k < std::ssize(leads_); ++k) {
         text += leads_[k];
-        detail::append_number(text, k < probabilities.cols() ? probabilities(i, k) : values(i, k - probabilities.cols()));
+        detail::append_number(text, k < probabilities.cols() ? probabilities(i, k)
+                                                             : values(i, k - probabilities.cols()));
       }
       text += !settings_.json ? "\n" : leads_.empty() ? "}\n" : "}}\n";
     }
@@ -54,7 +61,8 @@ class PredictionLines {
   void add_column(const std::string& group, const std::string& heading, const std::string& name) {
     header_ += ',' + csv_cell(heading + name);
     const std::string opening = fmt::format(R"({},"{}":{{)", leads_.empty() ? "" : "}", group);
-    leads_.push_back(settings_.json ? (group == group_ ? "," : opening) + json_text(name) + ':' : ",");
+    leads_.push_back(settings_.json ? (group == group_ ? "," : opening) + json_text(name) + ':'
+                                    : ",");
     group_ = group;
   }
 

@@ -12,7 +12,8 @@
 namespace hinge::cli {
 namespace {
 
-Json score_file(Input& input, const SavedModel& saved, Settings settings, std::vector<std::string>& notes) {
+Json score_file(Input& input, const SavedModel& saved, Settings settings,
+                std::vector<std::string>& notes) {
   if (!saved.schema.label.empty()) settings.columns.label.clear();  // The model knows it by now.
   Scores scores(saved.model);
   for (const std::string& note : for_each_batch(input, saved, settings, [&](const Dataset& batch) {
@@ -21,21 +22,23 @@ Json score_file(Input& input, const SavedModel& saved, Settings settings, std::v
     notes.push_back("test: " + note);
   }
   Json report = scores.report();
-  if (report.empty()) refuse("{} has no labels to score by; hinge predict takes such a file", input.name());
+  if (report.empty())
+    refuse("{} has no labels to score by; hinge predict takes such a file", input.name());
   return report;
 }
 
 }  // namespace
 
-void run_train(const Settings& settings) {
+void run_train(const Settings& settings, const Options& options) {
   if (settings.data == "-" && settings.test == "-") refuse("standard input can be read only once");
   Input input(settings.data);
   std::optional<Input> test;
-  if (!settings.test.empty()) test.emplace(settings.test);
+  if (!settings.test.empty() && !is_silent()) test.emplace(settings.test);
   TrainingData data(input, settings.dialect, settings.columns, !detects_novelty(settings.learning));
 
   Json results = Json::object();
-  const SavedModel saved = learn(settings, data, results);
+  const SavedModel saved = learn(settings, options, data, results);
+  if (is_silent()) return;
   saved.save(settings.output);
 
   Json report{{"rows", data.rows.x.rows()}};
@@ -45,7 +48,8 @@ void run_train(const Settings& settings) {
     try {
       report["test"] = score_file(*test, saved, settings, data.notes);
     } catch (const Error& error) {
-      refuse("{}\nthe model is saved as {}, but could not be scored", error.what(), settings.output);
+      refuse("{}\nthe model is saved as {}, but could not be scored", error.what(),
+             settings.output);
     }
   }
   report["saved_as"] = settings.output;

@@ -13,7 +13,8 @@ constexpr std::string_view axis_style = R"(stroke="#57606a" stroke-width="1.2" f
 
 std::vector<double> multiples_in(Interval interval, double step) {
   std::vector<double> values;
-  for (double k = std::ceil(interval.low / step); k * step <= interval.high && values.size() < 12; ++k) {
+  for (double k = std::ceil(interval.low / step); k * step <= interval.high && values.size() < 12;
+       ++k) {
     values.push_back(k * step + 0.0);  // Adding zero turns -0 into 0.
   }
   return values;
@@ -39,7 +40,8 @@ Svg Frame::start(std::string_view title, std::string_view subtitle, std::string_
   Svg svg(page.x, page.y, title);
   svg.text({corner.x, 32}, shortened(title, 62), {.size = 24, .bold = true});
   svg.text({corner.x, 63}, shortened(subtitle, 95), {.colour = "#57606a"});
-  svg.text({corner.x + size.x / 2, page.y - 22}, shortened(x_name, 55), {.size = 19, .anchor = Anchor::Middle});
+  svg.text({corner.x + size.x / 2, page.y - 22}, shortened(x_name, 55),
+           {.size = 19, .anchor = Anchor::Middle});
   svg.text({20, corner.y + size.y / 2}, shortened(y_name, 45),
            {.size = 19, .anchor = Anchor::Middle, .upright = display_width(y_name) > 2});
   return svg;
@@ -53,7 +55,8 @@ void Frame::draw_x_tick(Svg& svg, double at, std::string_view label) {
 
 void Frame::draw_y_tick(Svg& svg, double at, std::string_view label) {
   svg.line({corner.x - 6, at}, {corner.x, at}, axis_style);
-  svg.text({corner.x - 10, at}, label, {.size = display_width(label) > 6 ? 12.0 : 16.0, .anchor = Anchor::End});
+  svg.text({corner.x - 10, at}, label,
+           {.size = display_width(label) > 6 ? 12.0 : 16.0, .anchor = Anchor::End});
 }
 
 double round_step(double length) {
@@ -65,7 +68,9 @@ double round_step(double length) {
 }
 
 std::string step_text(double value, double step) {
-  const auto magnitude = [](double size) { return static_cast<int>(std::floor(std::log10(size) + 1e-9)); };
+  const auto magnitude = [](double size) {
+    return static_cast<int>(std::floor(std::log10(size) + 1e-9));
+  };
   const double size = std::abs(value);
   const std::string digits =
       size > 0 && (step >= 1e6 || (step < 1e-5 && size < 1e-3))

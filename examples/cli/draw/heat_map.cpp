@@ -42,13 +42,16 @@ class GridAxis {
   double step(bool fine) const { return fine ? fine_step_ : 1; }
 
   std::string label(double value) const {
-    const auto is_power = [](double v) { return v > 0 && std::abs(std::remainder(std::log2(v), 1)) < 1e-3; };
+    const auto is_power = [](double v) {
+      return v > 0 && std::abs(std::remainder(std::log2(v), 1)) < 1e-3;
+    };
     if (values_.size() < 5 || !std::all_of(values_.begin(), values_.end(), is_power)) {
       return fmt::format("{:.3g}", value);
     }
     constexpr std::array digits{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     std::string text = "2";
-    for (const char c : std::to_string(std::lround(std::log2(value)))) text += c == '-' ? "⁻" : digits[c - '0'];
+    for (const char c : std::to_string(std::lround(std::log2(value))))
+      text += c == '-' ? "⁻" : digits[c - '0'];
     return text;
   }
 
@@ -58,14 +61,16 @@ class GridAxis {
   double fine_step_ = 1;
 };
 
-/// From a middling score to the best, since the poor ones would crowd out the differences that matter.
+/// From a middling score to the best, since the poor ones would crowd out the differences that
+/// matter.
 Interval score_range(const HeatMap& map) {
   std::vector<double> scores;
   for (const HeatMap::Cell& cell : map.cells) {
     if (cell.score && !cell.fine) scores.push_back(*cell.score);
   }
   const double best = map.cells.back().score.value();
-  if (scores.empty() || scores[0] == best) return {best - 1e-3 * std::max(1.0, std::abs(best)), best};
+  if (scores.empty() || scores[0] == best)
+    return {best - 1e-3 * std::max(1.0, std::abs(best)), best};
   const double middling = scores[scores.size() * 3 / 10];
   return {scores.size() > 20 && middling != best ? middling : scores[0], best};
 }
@@ -92,7 +97,8 @@ void draw_colour_bar(Svg& svg, const HeatMap& map, Interval scores) {
   draw_best_mark(svg, {top.x + 13, top.y + height + 44});
   svg.text({top.x + 36, top.y + height + 44}, "best");
   if (map.cells.front().score) return;
-  svg.rectangle({top.x + 3, top.y + height + 66}, {20, 20}, fmt::format(R"(fill="{}")", unsolved_colour));
+  svg.rectangle({top.x + 3, top.y + height + 66}, {20, 20},
+                fmt::format(R"(fill="{}")", unsolved_colour));
   svg.text({top.x + 36, top.y + height + 76}, "no score");
 }
 
@@ -103,7 +109,9 @@ std::string draw_heat_map(const HeatMap& map) {
   const GridAxis up(map, &Point::y);
   const Frame frame{across.interval(), up.interval()};
   const Point pitch{Frame::size.x / frame.x.length(), Frame::size.y / frame.y.length()};
-  const auto centre_of = [&](Point at) { return frame.to_page({across.place(at.x), up.place(at.y)}); };
+  const auto centre_of = [&](Point at) {
+    return frame.to_page({across.place(at.x), up.place(at.y)});
+  };
   const Interval scores = score_range(map);
 
   Svg svg = Frame::start(map.title, map.subtitle, map.x_name, map.y_name);
@@ -112,9 +120,11 @@ std::string draw_heat_map(const HeatMap& map) {
     for (const HeatMap::Cell& cell : map.cells) {
       if (cell.fine != fine) continue;
       const Point centre = centre_of(cell.at);
-      const std::string colour = cell.score ? ramp_colour(scores.share_of(*cell.score)) : std::string(unsolved_colour);
-      svg.rectangle({centre.x - size.x / 2, centre.y - size.y / 2}, size,
-                    fmt::format(R"(fill="{}" stroke="white" stroke-width="{}")", colour, fine ? 0.6 : 1.5));
+      const std::string colour =
+          cell.score ? ramp_colour(scores.share_of(*cell.score)) : std::string(unsolved_colour);
+      svg.rectangle(
+          {centre.x - size.x / 2, centre.y - size.y / 2}, size,
+          fmt::format(R"(fill="{}" stroke="white" stroke-width="{}")", colour, fine ? 0.6 : 1.5));
     }
   }
   draw_best_mark(svg, centre_of(map.cells.back().at));

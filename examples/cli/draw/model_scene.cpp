@@ -22,8 +22,10 @@ std::vector<Point> raw_support_vectors(const AnyModel& model) {
   if (model.support_rows().empty()) return {};
   Eigen::MatrixXd x = model.support_vectors();
   for (const ColumnScale& scale : model.scaling().columns()) {
-    if (scale.factor == 0) refuse("a feature was constant in training, so there is no plane to draw");
-    for (Index i = 0; i < x.rows(); ++i) x(i, scale.column) = x(i, scale.column) / scale.factor + scale.offset;
+    if (scale.factor == 0)
+      refuse("a feature was constant in training, so there is no plane to draw");
+    for (Index i = 0; i < x.rows(); ++i)
+      x(i, scale.column) = x(i, scale.column) / scale.factor + scale.offset;
   }
   const Index first = model.layout().first_feature();
   std::vector<Point> points(x.rows());
@@ -76,7 +78,9 @@ void show_ranges(Scene& scene, const AnyModel& model, const std::vector<double>&
   for (int k = 0; k <= last - first; ++k) {
     const std::string from = step_text((first + k) * step, step);
     const std::string to = step_text((first + k + 1) * step, step);
-    scene.groups.push_back(k == 0 ? "below " + to : first + k == last ? from + " and up" : fmt::format("{} to {}", from, to));
+    scene.groups.push_back(k == 0              ? "below " + to
+                           : first + k == last ? from + " and up"
+                                               : fmt::format("{} to {}", from, to));
   }
   const auto range_of = [=](double value) {
     return static_cast<int>(std::clamp(std::floor(value / step), first, last) - first);

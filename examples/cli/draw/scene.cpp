@@ -21,8 +21,10 @@ Frame frame_around(const Scene& scene) {
   for (const Scene::Dot& dot : scene.dots) points.push_back(dot.at);
   const auto extent = [&](double Point::*axis) {
     Interval span{points[0].*axis, points[0].*axis};
-    for (const Point& point : points) span = {std::min(span.low, point.*axis), std::max(span.high, point.*axis)};
-    const double room = span.length() > 0 ? 0.08 * span.length() : std::max(1.0, std::abs(span.low));
+    for (const Point& point : points)
+      span = {std::min(span.low, point.*axis), std::max(span.high, point.*axis)};
+    const double room =
+        span.length() > 0 ? 0.08 * span.length() : std::max(1.0, std::abs(span.low));
     return Interval{span.low - room, span.high + room};
   };
   Frame frame{extent(&Point::x), extent(&Point::y)};
@@ -37,7 +39,8 @@ Frame frame_around(const Scene& scene) {
 
 /// Classes get colours that stay apart for colour-blind readers.
 std::string colour_of(const Scene& scene, int group) {
-  constexpr std::array colours{"#0072b2", "#e06c00", "#009e73", "#c2569b", "#7b5cc4", "#b8960c", "#3fb0e0"};
+  constexpr std::array colours{"#0072b2", "#e06c00", "#009e73", "#c2569b",
+                               "#7b5cc4", "#b8960c", "#3fb0e0"};
   if (group < 0) return "#8c959f";
   if (scene.ordered) return ramp_colour((group + 0.5) / static_cast<double>(scene.groups.size()));
   return colours[group % colours.size()];
@@ -45,8 +48,9 @@ std::string colour_of(const Scene& scene, int group) {
 
 /// Classes differ in shape too, for print.
 void draw_marker(Svg& svg, const Scene& scene, Point at, int group, double radius) {
-  const std::string style = fmt::format(R"(fill="{}" stroke="{}" stroke-width="0.8")",
-                                        colour_of(scene, group), scene.ordered ? "#24292f" : "white");
+  const std::string style =
+      fmt::format(R"(fill="{}" stroke="{}" stroke-width="0.8")", colour_of(scene, group),
+                  scene.ordered ? "#24292f" : "white");
   const int shape = scene.ordered || group < 0 ? 0 : group % 4;
   if (shape == 0) return svg.circle(at, radius, style);
   const int corners = shape == 1 ? 3 : 4;
@@ -54,7 +58,8 @@ void draw_marker(Svg& svg, const Scene& scene, Point at, int group, double radiu
   for (int k = 0; k < corners; ++k) {
     const double angle = 2 * std::numbers::pi * (k + (shape == 2 ? 0.5 : 0)) / corners;
     const double reach = radius * (corners == 3 ? 1.4 : 1.25);
-    points += fmt::format("{:.1f},{:.1f} ", at.x + reach * std::sin(angle), at.y - reach * std::cos(angle));
+    points += fmt::format("{:.1f},{:.1f} ", at.x + reach * std::sin(angle),
+                          at.y - reach * std::cos(angle));
   }
   svg.add(fmt::format(R"(<polygon points="{}" {}/>)", points, style));
 }
@@ -77,12 +82,16 @@ std::vector<std::string> fill_zones(Svg& svg, const Scene& scene, const Frame& f
 
 void draw_regions(Svg& svg, const Scene& scene, const Frame& frame) {
   const auto stroke = [&](const std::vector<std::string>& outlines, std::string_view style) {
-    for (const std::string& path : outlines) svg.add(fmt::format(R"(<path d="{}" {}/>)", path, style));
+    for (const std::string& path : outlines)
+      svg.add(fmt::format(R"(<path d="{}" {}/>)", path, style));
   };
   svg.add(R"(<clipPath id="area">)");
   svg.rectangle(Frame::corner, Frame::size, "");
   svg.add(R"svg(</clipPath><g clip-path="url(#area)" stroke-linejoin="round">)svg");
-  const auto regions = fill_zones(svg, scene, frame, scene.regions, scene.ordered ? 0.75 : scene.cores ? 0.08 : 0.18);
+  const auto regions = fill_zones(svg, scene, frame, scene.regions,
+                                  scene.ordered ? 0.75
+                                  : scene.cores ? 0.08
+                                                : 0.18);
   if (scene.cores) stroke(fill_zones(svg, scene, frame, scene.cores, 0.14), margin_style);
   stroke(regions, scene.ordered ? R"(fill="none" stroke="white")" : boundary_style);
   svg.add("</g>");
@@ -127,8 +136,10 @@ std::string draw_scene(const Scene& scene) {
   const Frame frame = frame_around(scene);
   Svg svg = Frame::start(scene.title, scene.subtitle, scene.x_name, scene.y_name);
   draw_regions(svg, scene, frame);
-  const double radius = std::clamp(18 / std::pow(static_cast<double>(scene.dots.size()), 0.26), 1.5, 7.0);
-  for (const Scene::Dot& dot : scene.dots) draw_marker(svg, scene, frame.to_page(dot.at), dot.group, radius);
+  const double radius =
+      std::clamp(18 / std::pow(static_cast<double>(scene.dots.size()), 0.26), 1.5, 7.0);
+  for (const Scene::Dot& dot : scene.dots)
+    draw_marker(svg, scene, frame.to_page(dot.at), dot.group, radius);
   for (const Point& point : scene.support_vectors) {
     svg.circle(frame.to_page(point), 1.85 * radius,
                fmt::format(R"(fill="none" stroke="#24292f" stroke-width="{:.1f}")", radius / 4));

@@ -9,7 +9,8 @@
 
 namespace hinge::cli {
 
-/// A model of two features, with the points that it is shown against. Points are in the data's units.
+/// A model of two features, with the points that it is shown against. Points are in the data's
+/// units.
 struct Scene {
   struct Dot {
     Point at;
@@ -20,7 +21,7 @@ struct Scene {
   std::string subtitle;
   std::string x_name;
   std::string y_name;
-  bool same_units = false;  ///< Whether the model measures distance alike along both axes.
+  bool same_units = false;          ///< Whether the model measures distance alike along both axes.
   std::string groups_name;          ///< The legend's heading.
   std::vector<std::string> groups;  ///< Classes, or ranges of a predicted quantity.
   bool ordered = false;             ///< Whether they are ranges.

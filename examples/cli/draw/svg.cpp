@@ -30,7 +30,8 @@ Svg::Svg(double width, double height, std::string_view title) {
 void Svg::add(std::string_view markup) { (markup_ += markup) += '\n'; }
 
 void Svg::line(Point from, Point to, std::string_view style) {
-  add(fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" {}/>)", from.x, from.y, to.x, to.y, style));
+  add(fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" {}/>)", from.x, from.y, to.x, to.y,
+                  style));
 }
 
 void Svg::rectangle(Point corner, Point size, std::string_view style) {
@@ -39,7 +40,8 @@ void Svg::rectangle(Point corner, Point size, std::string_view style) {
 }
 
 void Svg::circle(Point centre, double radius, std::string_view style) {
-  add(fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" {}/>)", centre.x, centre.y, radius, style));
+  add(fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" {}/>)", centre.x, centre.y, radius,
+                  style));
 }
 
 void Svg::text(Point at, std::string_view text, const TextStyle& style) {
@@ -58,7 +60,8 @@ std::string ramp_colour(double share) {
   const int below = std::min(static_cast<int>(position), 3);
   std::string colour = "#";
   for (int channel = 0; channel < 3; ++channel) {
-    const double level = std::lerp(stops[below][channel], stops[below + 1][channel], position - below);
+    const double level =
+        std::lerp(stops[below][channel], stops[below + 1][channel], position - below);
     colour += fmt::format("{:02x}", std::lround(level));
   }
   return colour;

@@ -25,7 +25,8 @@ Point place_of(int node) {
 }
 
 bool is_on_rim(int node) {
-  return node < across || node >= across * (down - 1) || node % across == 0 || node % across == across - 1;
+  return node < across || node >= across * (down - 1) || node % across == 0 ||
+         node % across == across - 1;
 }
 
 Point middle(Point a, Point b) { return {(a.x + b.x) / 2, (a.y + b.y) / 2}; }
@@ -38,7 +39,8 @@ std::string loop_path(const std::vector<Point>& loop) {
     const Point chord{end.x - loop[from].x, end.y - loop[from].y};
     const double allowed = 0.05 * std::hypot(chord.x, chord.y);
     for (std::size_t k = from + 1; k < to; ++k) {
-      const double off = chord.x * (loop[k].y - loop[from].y) - chord.y * (loop[k].x - loop[from].x);
+      const double off =
+          chord.x * (loop[k].y - loop[from].y) - chord.y * (loop[k].x - loop[from].x);
       if (std::abs(off) < allowed) continue;
       from = to - 1;
       path += fmt::format(" {:.2f} {:.2f}", loop[from].x, loop[from].y);

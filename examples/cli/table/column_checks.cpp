@@ -26,18 +26,22 @@ std::optional<Fault> stray_word(Table& table, const ColumnValues& values, Role r
   for (const Word& word : values.words()) {
     const bool missing = values.all_words() ? word.text.empty() : is_missing(word.text);
     if (missing && !is_feature(role)) {
-      return Fault{&word, "is a missing value; fill it in or delete the row" +
-                              (word.text.empty() ? "" : or_else)};
+      return Fault{&word, fmt::format("is a missing {0}; fill it in, delete the row, or choose "
+                                      "another column with --{0}{1}",
+                                      role == Role::Label ? "label" : "weight",
+                                      word.text.empty() ? "" : or_else)};
     }
     if (missing && has_numbers && role == Role::Feature) {
-      return Fault{&word, "is a missing number; fill it in, or use --fill-missing for the column's "
-                          "mean" + or_else};
+      return Fault{&word,
+                   "is a missing number; fill it in, use --fill-missing for the column's mean, or "
+                   "--ignore the column"};
     }
     if (missing || values.all_words()) continue;
     if (is_number(word.text)) return Fault{&word, table.numbers().fault(word.text)};
     if (has_numbers) {
-      return Fault{&word, fmt::format("is not a number, as {} of the column's {} cells are; correct it{}",
-                                      values.number_count(), values.rows(), or_else)};
+      return Fault{&word,
+                   fmt::format("is not a number, as {} of the column's {} cells are; correct it{}",
+                               values.number_count(), values.rows(), or_else)};
     }
   }
   return std::nullopt;
@@ -72,6 +76,23 @@ std::optional<Fault> respelled_word(const ColumnValues& values, const std::strin
   return std::nullopt;
 }
 
+/// Three runs of digits with the same mark between them, and perhaps a time after.
+bool is_date(std::string_view text) {
+  const auto take_digits = [&] {
+    const std::size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
+    text.remove_prefix(count);
+    return count >= 1 && count <= 4;
+  };
+  if (!take_digits() || text.find_first_of("-./") != 0) return false;
+  const char mark = text[0];
+  for (int part = 0; part < 2; ++part) {
+    if (!text.starts_with(mark)) return false;
+    text.remove_prefix(1);
+    if (!take_digits()) return false;
+  }
+  return true;
+}
+
 bool is_named_as_id(const std::string& name) {
   const std::string key = folded(name);
   if (key == "id" || key == "index" || key == "row" || key == "no" || key == "#") return true;
@@ -85,7 +106,8 @@ bool is_named_as_id(const std::string& name) {
 std::optional<std::string> column_fault(Table& table, const ColumnValues& values, Role role) {
   const std::string name = shell_word(table.names()[values.column()]);
   std::string or_else;
-  if (role != Role::Weight) or_else = ", or take the cells as categories with --categorical " + name;
+  if (role != Role::Weight)
+    or_else = ", or take the cells as categories with --categorical " + name;
   if (is_feature(role)) or_else += ", or leave the column out with --ignore " + name;
 
   std::optional<Fault> fault = stray_word(table, values, role, or_else);
@@ -95,8 +117,8 @@ std::optional<std::string> column_fault(Table& table, const ColumnValues& values
   }
   if (!fault) return std::nullopt;
   const Word& word = *fault->word;
-  return fmt::format("{}: {} {}", table.place(word.line, values.column()),
-                     cited_cell(word.text), fault->cause);
+  return fmt::format("{}: {} {}", table.place(word.line, values.column()), cited_cell(word.text),
+                     fault->cause);
 }
 
 bool is_identifier(const Table& table, const ColumnValues& values) {
@@ -105,6 +127,10 @@ bool is_identifier(const Table& table, const ColumnValues& values) {
     Index filled = values.rows();
     for (const Word& word : values.words()) filled -= word.text.empty() ? word.count : 0;
     const Index distinct = std::ssize(values.words());
+    const auto is_dated = [](const Word& word) { return is_date(word.text); };
+    if (distinct > 12 &&
+        2 * std::count_if(values.words().begin(), values.words().end(), is_dated) > distinct)
+      return true;
     return (distinct >= 6 && distinct >= filled) || (distinct > 20 && 2 * distinct > filled);
   }
   if (!is_named_as_id(table.names()[values.column()]) || !values.words().empty()) return false;

@@ -47,8 +47,10 @@ ColumnRoles::ColumnRoles(const Table& table, const ColumnOptions& options, bool 
     features.pop_back();
   }
   if (features.empty()) {
-    refuse("{} has no column to learn from, only {}; if its cells are not parted by commas, "
-           "semicolons or tabs, give --separator", table.file(), cited(table.names()));
+    refuse(
+        "{} has no column to learn from, only {}; if its cells are not parted by commas, "
+        "semicolons or tabs, give --separator",
+        table.file(), cited(table.names()));
   }
 }
 

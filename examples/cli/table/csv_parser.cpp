@@ -8,8 +8,9 @@
 
 namespace hinge::cli {
 
-CsvParser::CsvParser(char separator, bool strict) {
-  csv_init(&parser_, CSV_REPALL_NL | (strict ? CSV_STRICT : 0));
+CsvParser::CsvParser(char separator, char quote) {
+  csv_init(&parser_, CSV_REPALL_NL | CSV_STRICT);
+  csv_set_quote(&parser_, quote);
   csv_set_delim(&parser_, separator);
   csv_set_blk_size(&parser_, 1U << 16U);
 }
@@ -23,7 +24,8 @@ CsvParser::Outcome CsvParser::feed(std::string_view line) {
   // Room is made here, so that no exception has to pass through C.
   fed_ += std::ssize(line);
   if (std::ssize(bytes_) < fed_) bytes_.resize(2 * fed_);
-  if (ends_.capacity() <= ends_.size() + line.size()) ends_.reserve(2 * (ends_.size() + line.size()));
+  if (ends_.capacity() <= ends_.size() + line.size())
+    ends_.reserve(2 * (ends_.size() + line.size()));
 
   const auto on_cell = [](void* text, std::size_t size, void* data) {
     auto& self = *static_cast<CsvParser*>(data);

@@ -13,8 +13,8 @@ namespace hinge::cli {
 /// Turns lines into rows of cells, with libcsv. A quoted cell may span lines.
 class CsvParser {
  public:
-  /// If `strict`, a misplaced quote is an error; it could otherwise swallow the rows after it.
-  CsvParser(char separator, bool strict);
+  /// A misplaced quote is an error, since it could otherwise swallow the rows after it.
+  explicit CsvParser(char separator, char quote = '"');
   CsvParser(const CsvParser&) = delete;
   CsvParser& operator=(const CsvParser&) = delete;
   ~CsvParser() { csv_free(&parser_); }

@@ -17,18 +17,31 @@ namespace {
 
 using HeadRows = std::span<const HeadRow>;
 
+/// Removes the lines of one row from `text`, and adds the row unless it is blank. False, with
+/// nothing changed, if its quotes are amiss.
+bool take_row(std::string_view& text, Index& line, CsvParser&& parser, std::vector<HeadRow>& rows) {
+  using enum CsvParser::Outcome;
+  std::string_view rest = text;
+  Index last = line - 1;
+  CsvParser::Outcome outcome = InsideQuotes;
+  for (; outcome == InsideQuotes && !rest.empty(); ++last) {
+    std::string next(detail::take_lines(rest, 0));
+    outcome = parser.feed(next.ends_with('\n') ? next : next += '\n');
+  }
+  if (outcome != Row && outcome != Blank) return false;
+  if (outcome == Row) rows.push_back({{parser.cells().begin(), parser.cells().end()}, line, last});
+  text = rest;
+  line = last + 1;
+  return true;
+}
+
 std::vector<HeadRow> head_rows(std::string_view head, char separator) {
   if (head.starts_with("\uFEFF")) head.remove_prefix(3);
-  CsvParser parser(separator, false);
   std::vector<HeadRow> rows;
-  for (Index line = 1, first = 1; !head.empty() && rows.size() < 200; ++line) {
-    std::string text(detail::take_lines(head, 0));
-    if (!text.ends_with('\n')) text += '\n';
-    const CsvParser::Outcome outcome = parser.feed(text);
-    if (outcome == CsvParser::Outcome::Row) {
-      rows.push_back({{parser.cells().begin(), parser.cells().end()}, first, line});
-    }
-    if (outcome != CsvParser::Outcome::InsideQuotes) first = line + 1;
+  for (Index line = 1; !head.empty() && rows.size() < 200;) {
+    if (take_row(head, line, CsvParser(separator), rows)) continue;
+    // A title or a name may have a quote that is just a character.
+    if (!take_row(head, line, CsvParser(separator, '\0'), rows)) break;
   }
   return rows;
 }
@@ -52,7 +65,8 @@ Commonest commonest(HeadRows rows, Index (*measure)(const HeadRow&)) {
   std::map<Index, Index> counts;
   for (const HeadRow& row : rows) ++counts[measure(row)];
   Commonest best;
-  for (const auto& [value, count] : counts) best = count >= best.count ? Commonest{value, count} : best;
+  for (const auto& [value, count] : counts)
+    best = count >= best.count ? Commonest{value, count} : best;
   return best;
 }
 
@@ -110,9 +124,10 @@ Index used_columns(HeadRows rows) {
 bool lacks_first_name(HeadRows rows) {
   std::set<std::string_view> row_names;
   return rows.size() > 1 && std::all_of(rows.begin() + 1, rows.end(), [&](const HeadRow& row) {
-    return width_of(row) == width_of(rows.front()) + 1 && !row.cells.back().empty() &&
-           row.cells[0].find('.') == std::string::npos && row_names.insert(row.cells[0]).second;
-  });
+           return width_of(row) == width_of(rows.front()) + 1 && !row.cells.back().empty() &&
+                  row.cells[0].find('.') == std::string::npos &&
+                  row_names.insert(row.cells[0]).second;
+         });
 }
 
 }  // namespace
@@ -129,16 +144,20 @@ Dialect detect_dialect(const Input& input, const DialectOptions& options,
   HeadRow& first = all[dialect.title_lines];
   // An unquoted 1,500 in each row would look the same, so between commas R's quotes must show.
   const bool may_be_r = dialect.separator != ',' || input.head().starts_with('"');
-  if (may_be_r && !has_number(first) && lacks_first_name(rows)) first.cells.insert(first.cells.begin(), "");
+  if (may_be_r && !has_number(first) && lacks_first_name(rows))
+    first.cells.insert(first.cells.begin(), "");
 
   std::optional<bool> header = options.header;
   if (!header) header = has_expected_names(rows, expected) ? true : looks_like_header(rows);
   if (!header) {
-    refuse("{}, line {}: this may be the header or the first row: {}; say which with --header or "
-           "--no-header", input.name(), first.first_line, cited(first.cells));
+    refuse(
+        "{}, line {}: this may be the header or the first row: {}; say which with --header or "
+        "--no-header",
+        input.name(), first.first_line, cited(first.cells));
   }
   dialect.columns = used_columns(rows);
-  dialect.decimal = options.decimal != 0 ? options.decimal : detect_decimal(rows.subspan(*header ? 1 : 0));
+  dialect.decimal =
+      options.decimal != 0 ? options.decimal : detect_decimal(rows.subspan(*header ? 1 : 0));
   if (*header) {
     dialect.first_line = first.last_line + 1;
     dialect.names = std::move(first.cells);

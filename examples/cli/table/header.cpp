@@ -52,13 +52,15 @@ std::optional<bool> looks_like_header(std::span<const HeadRow> rows) {
     const std::string& cell = cells[column];
     if (cell.empty()) continue;
     const auto below = values_below(rows, column);
-    const auto is_numeric = [](const auto& value) { return is_number(value.first); };
+    Index numeric = 0;
+    for (const auto& [value, count] : below) numeric += is_number(value) ? count : 0;
+    const bool is_stray = 5 * numeric > 4 * std::ssize(rows);  // Even if it occurs again.
     const auto is_common = [](const auto& value) { return value.second >= 3; };
     if (is_number(cell)) {
       ++numbers;
-    } else if (below.contains(cell) || is_missing(cell)) {
+    } else if ((below.contains(cell) && !is_stray) || is_missing(cell)) {
       ++repeats;
-    } else if (std::any_of(below.begin(), below.end(), is_numeric)) {
+    } else if (numeric > 0) {
       ++words_above_numbers;
     } else if (rows.size() > 10 && std::all_of(below.begin(), below.end(), is_common)) {
       ++names;

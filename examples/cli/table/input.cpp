@@ -36,7 +36,8 @@ Input::Input(const std::string& path)
     if (std::filesystem::is_directory(path)) refuse("{} is a folder, not a data file", name_);
     file_ = detail::open_for_reading(path);
     source_ = file_.rdbuf();
-    if (std::filesystem::is_regular_file(path)) size_ = static_cast<double>(std::filesystem::file_size(path));
+    if (std::filesystem::is_regular_file(path))
+      size_ = static_cast<double>(std::filesystem::file_size(path));
   } else if (::isatty(STDIN_FILENO) != 0) {
     refuse("name a data file, or send one to standard input");
   }
@@ -66,9 +67,9 @@ bool Input::is_libsvm() const {
     line = trimmed(line.substr(0, line.find_first_of("#\r\n")));
     const std::string_view first_word = line.substr(0, line.find_first_of(" \t"));
     if (first_word == line && line.find_first_not_of("0123456789+-.eE") == line.npos) continue;
-    const bool separated = std::count(line.begin(), line.end(), ',') +
-                               std::count(line.begin(), line.end(), ';') >
-                           std::count(line.begin(), line.end(), ':');
+    const bool separated =
+        std::count(line.begin(), line.end(), ',') + std::count(line.begin(), line.end(), ';') >
+        std::count(line.begin(), line.end(), ':');
     return !separated && first_word.find_first_of("0123456789+-.") == 0 && has_indexed_value(line);
   }
   return false;

@@ -36,7 +36,8 @@ std::optional<double> grouped_number(std::string_view text, char mark) {
   const std::size_t leading = take_digits(text, plain);
   if (leading == 0 && !text.starts_with(mark)) return std::nullopt;
   if (leading >= 1 && leading <= 3 && plain[0] != '0' && !text.empty() && text[0] != mark) {
-    for (const std::string_view gap : {mark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "’"}) {
+    for (const std::string_view gap :
+         {mark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "’"}) {
       if (!text.starts_with(gap)) continue;
       while (text.starts_with(gap)) {
         text.remove_prefix(gap.size());

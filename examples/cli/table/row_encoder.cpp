@@ -4,9 +4,11 @@
 
 namespace hinge::cli {
 
-RowEncoder::RowEncoder(Table& table, const Schema& schema, std::vector<Index> positions, Leniency leniency)
+RowEncoder::RowEncoder(Table& table, const Schema& schema, std::vector<Index> positions,
+                       Leniency leniency)
     : table_(table), schema_(schema), positions_(std::move(positions)), leniency_(leniency) {
-  for (const Column& column : schema.columns) categories_.push_back(positions_of(column.categories));
+  for (const Column& column : schema.columns)
+    categories_.push_back(positions_of(column.categories));
 }
 
 void RowEncoder::encode(Index first, detail::ParsedRows& rows) {
@@ -27,8 +29,10 @@ void RowEncoder::encode(Index first, detail::ParsedRows& rows) {
 
 std::vector<std::string> RowEncoder::notes() const {
   std::vector<std::string> notes;
-  if (filled_ > 0) notes.push_back(fmt::format("missing numbers taken as their training mean: {}", filled_));
-  if (unseen_ > 0) notes.push_back(fmt::format("cells with a category that training never saw: {}", unseen_));
+  if (filled_ > 0)
+    notes.push_back(fmt::format("missing numbers taken as their training mean: {}", filled_));
+  if (unseen_ > 0)
+    notes.push_back(fmt::format("cells with a category that training never saw: {}", unseen_));
   return notes;
 }
 
@@ -50,9 +54,11 @@ std::optional<int> RowEncoder::category_in(Index k) {
   const std::string_view cell = table_.cell(positions_[k]);
   if (const std::optional<int> category = find_text(categories_[k], cell)) return category;
   if (!leniency_.allow_unseen) {
-    refuse("{}: {} is not one of the categories seen in training, {}; correct it, or use "
-           "--allow-unseen to take it as none of them", table_.place(table_.line(), positions_[k]),
-           cited_cell(cell), cited(schema_.columns[k].categories));
+    refuse(
+        "{}: {} is not one of the categories seen in training, {}; correct it, or use "
+        "--allow-unseen to take it as none of them",
+        table_.place(table_.line(), positions_[k]), cited_cell(cell),
+        cited(schema_.columns[k].categories));
   }
   ++unseen_;
   return std::nullopt;

@@ -12,14 +12,15 @@ Table::Table(Input& input, const DialectOptions& options, const std::vector<std:
       block_(blocks_.next(1)),
       dialect_(detect_dialect(input, options, expected)),
       has_header_(!dialect_.names.empty()),
-      parser_(dialect_.separator, true),
+      parser_(dialect_.separator),
       numbers_(dialect_.decimal, dialect_.separator == ';' && dialect_.columns > 1) {
   if (block_.starts_with("\uFEFF")) block_.remove_prefix(3);
   dialect_.names.resize(columns());
   for (Index column = 0; column < columns(); ++column) {
     std::string& name = dialect_.names[column];
     const auto text = composed(has_header_ ? name : std::to_string(column + 1));
-    if (!text) refuse("{}: the name {} is not UTF-8; save the file as CSV UTF-8", file_, cited(name));
+    if (!text)
+      refuse("{}: the name {} is not UTF-8; save the file as CSV UTF-8", file_, cited(name));
     name = *text;
     by_folded_name_.emplace(folded(name), column);
   }
@@ -63,8 +64,10 @@ bool Table::next() {
     if (outcome == StrayQuote || open_bytes > max_line_bytes) break;
   }
   if (open_bytes > 0) {
-    refuse("{}, line {}: a quote is misplaced or never closed; put the whole cell in quotes, and "
-           "double any quote inside it", file_, row_line_);
+    refuse(
+        "{}, line {}: a quote is misplaced or never closed; put the whole cell in quotes, and "
+        "double any quote inside it",
+        file_, row_line_);
   }
   return false;
 }
@@ -86,12 +89,14 @@ void Table::check_row() const {
   Index size = std::ssize(cells);
   while (size > columns() && cells[size - 1].empty()) --size;
   if (size != columns()) {
-    refuse("{}, line {}: the row that starts with {} has {} cells, but the table has {} columns; {}",
-           file_, row_line_, cited(cells[0]), size, columns(),
-           size < columns() ? "complete it or delete it"
-                            : "put quotes around any cell that holds the separator");
+    refuse(
+        "{}, line {}: the row that starts with {} has {} cells, but the table has {} columns; {}",
+        file_, row_line_, cited(cells[0]), size, columns(),
+        size < columns() ? "complete it or delete it"
+                         : "put quotes around any cell that holds the separator");
   }
-  if (has_header_ && std::equal(names().begin(), names().end(), cells.begin()) && !is_number(cells[0])) {
+  if (has_header_ && std::equal(names().begin(), names().end(), cells.begin()) &&
+      !is_number(cells[0])) {
     refuse("{}, line {}: the header is repeated; delete this line", file_, row_line_);
   }
 }

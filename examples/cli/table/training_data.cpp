@@ -14,7 +14,8 @@ namespace {
 struct SortedWords {
   explicit SortedWords(const ColumnValues& values) : position(values.words().size()) {
     Positions codes;
-    for (const auto& word : values.words()) codes.emplace(word.text, static_cast<int>(codes.size()));
+    for (const auto& word : values.words())
+      codes.emplace(word.text, static_cast<int>(codes.size()));
     for (const auto& [text, code] : codes) {
       position[code] = static_cast<int>(texts.size());
       texts.push_back(text);
@@ -46,15 +47,18 @@ class TableReading {
     read_cells();
     check_columns();
     std::erase_if(features_, [&](const ColumnValues& values) { return leave_out(values); });
-    if (features_.empty()) refuse("{} has no column to learn from: {}", table.file(), data.notes.back());
+    if (features_.empty())
+      refuse("{} has no column to learn from: {}", table.file(), data.notes.back());
     encode_features();
     if (label_) encode_labels(*label_);
-    for (Index row = 0; weight_ && row < rows_; ++row) data.weights.push_back(weight_->number_at(row));
+    for (Index row = 0; weight_ && row < rows_; ++row)
+      data.weights.push_back(weight_->number_at(row));
   }
 
  private:
   void read_cells() {
-    for (const Index column : roles_.features) features_.emplace_back(column, roles_.categorical[column]);
+    for (const Index column : roles_.features)
+      features_.emplace_back(column, roles_.categorical[column]);
     if (roles_.weight) weight_.emplace(*roles_.weight, false);
     std::optional<ColumnValues> label_text;
     if (roles_.label) {
@@ -105,14 +109,15 @@ class TableReading {
     const std::string& name = table_.names()[values.column()];
     const bool has_numbers = values.number_count() > 0;
     if (!has_numbers && values.words().size() == 1 && is_missing(values.words()[0].text)) {
-      if (!name.empty()) data_.notes.push_back("column " + cited(name) + " has no values and is left out");
+      if (!name.empty())
+        data_.notes.push_back("column " + cited(name) + " has no values and is left out");
       return true;
     }
     check_name(values.column());
     if (roles_.numeric[values.column()] || !is_identifier(table_, values)) return false;
     data_.notes.push_back(fmt::format(
-        "column {} is left out, as it looks like an ID or free text; --{} {} keeps it", cited(name),
-        has_numbers ? "numeric" : "categorical", shell_word(name)));
+        "column {} is left out, as it looks like IDs, dates or free text; --{} {} keeps it",
+        cited(name), has_numbers ? "numeric" : "categorical", shell_word(name)));
     return true;
   }
 
@@ -138,9 +143,11 @@ class TableReading {
       width += column.features();
       columns.push_back(std::move(column));
     }
-    if (!encoded.empty()) data_.notes.push_back("taken as categories, with a 0/1 feature for each: " + cited(encoded));
+    if (!encoded.empty())
+      data_.notes.push_back("taken as categories, with a 0/1 feature for each: " + cited(encoded));
     const Index entries = rows_ * std::ssize(columns);
-    if (entries > max_entries) refuse("{} has over the limit of {} cells", table_.file(), max_entries);
+    if (entries > max_entries)
+      refuse("{} has over the limit of {} cells", table_.file(), max_entries);
 
     auto& x = data_.rows.x;
     x.resize(rows_, width);
@@ -151,7 +158,8 @@ class TableReading {
         const ColumnValues& values = features_[k];
         if (!columns[k].mean) {
           x.insertBack(row, first + positions[k][values.word_at(row)]) = 1;
-        } else if (const double value = values.is_word(row) ? *columns[k].mean : values.number_at(row);
+        } else if (const double value =
+                       values.is_word(row) ? *columns[k].mean : values.number_at(row);
                    value != 0) {
           x.insertBack(row, first) = value;
         }
@@ -163,15 +171,17 @@ class TableReading {
   void encode_labels(const ColumnValues& values) {
     check_name(values.column());
     if (values.number_count() == 0 && is_identifier(table_, values)) {
-      refuse("{}: the label column, {}, has {} different values in {} rows, so it looks like an ID "
-             "or free text; choose another with --label", table_.file(), cited(data_.schema.label),
-             values.words().size(), rows_);
+      refuse(
+          "{}: the label column, {}, has {} different values in {} rows, so it looks like an ID "
+          "or free text; choose another with --label",
+          table_.file(), cited(data_.schema.label), values.words().size(), rows_);
     }
     SortedWords words(values);
     data_.classes = std::move(words.texts);
     data_.rows.y.resize(rows_);
     for (Index row = 0; row < rows_; ++row) {
-      data_.rows.y[row] = values.is_word(row) ? words.position[values.word_at(row)] : values.number_at(row);
+      data_.rows.y[row] =
+          values.is_word(row) ? words.position[values.word_at(row)] : values.number_at(row);
     }
   }
 
@@ -198,7 +208,8 @@ TrainingData::TrainingData(Input& input, const DialectOptions& dialect,
   }
   Table table(input, dialect, options.names());
   if (table.title_lines() > 0) {
-    notes.push_back(fmt::format("lines skipped as a title above the table: {}", table.title_lines()));
+    notes.push_back(
+        fmt::format("lines skipped as a title above the table: {}", table.title_lines()));
   }
   const TableReading reading(table, options, needs_labels, *this);
 }

@@ -1,0 +1,55 @@
+#include "cluster.hpp"
+
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+#include "console.hpp"
+#include "text.hpp"
+
+#ifdef HINGE_WITH_MPI
+#include "hinge/mpi.hpp"
+#endif
+
+namespace hinge::cli {
+namespace {
+
+int exit_code_of(const std::function<void()>& work) try {
+  work();
+  return 0;
+} catch (const std::bad_alloc&) {
+  print_error("there is not enough memory");
+  return 1;
+} catch (const std::exception& error) {
+  print_error(error.what());
+  return 1;
+}
+
+/// Starting MPI takes a third of a second, so it is done only when a launcher asks for it.
+bool is_launched_by_mpi() {
+  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_SIZE") != nullptr ||
+         std::getenv("PMIX_RANK") != nullptr;
+}
+
+}  // namespace
+
+int run_on_cluster(const Settings& settings, const std::function<void(const Options&)>& command) {
+  const Options alone{.threads = settings.threads};
+  const bool learns = settings.command == Command::Train || settings.command == Command::Tune;
+  if (!learns || !is_launched_by_mpi()) return exit_code_of([&] { command(alone); });
+#ifdef HINGE_WITH_MPI
+  const mpi::Session session;  // Outlives the error message, which mpirun might otherwise cut off.
+  if (session.rank() != 0) silence();
+  return exit_code_of([&] {
+    if (session.size() > 1 && settings.data == "-")
+      refuse("under MPI every rank reads the data, so it must be a file");
+    const Options spread = mpi::across(MPI_COMM_WORLD, alone);
+    mpi::together(spread, [&] { command(spread); });
+  });
+#else
+  print_error("this program was built without MPI, so each rank does all the work");
+  return exit_code_of([&] { command(alone); });
+#endif
+}
+
+}  // namespace hinge::cli
