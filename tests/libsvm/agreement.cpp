@@ -13,7 +13,7 @@ namespace {
 
 /// Each side's svm-predict gives the same for @test from this model, which it returns.
 Eigen::VectorXd exchanged(const Workshop& shop, const std::string& model) {
-  const Eigen::VectorXd expected = shop.predict(theirs, model);
+  Eigen::VectorXd expected = shop.predict(theirs, model);
   CHECK(distance(shop.predict(ours, model), expected) < 1e-9);
   return expected;
 }

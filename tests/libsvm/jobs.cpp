@@ -100,7 +100,7 @@ TEST_CASE("The model's default name is the training file's, in the current folde
   const ProgramResult result =
       run_program({"sh", "-c", R"(cd "$0" && "$1" -q "$2")", shop.path().string(),
                    program_path("svm-train").string(), input_path("same/clean.svm").string()});
-  CHECK(result.out + result.err == "");
+  CHECK((result.out + result.err).empty());
   CHECK(line_of(shop.read("clean.svm.model"), "svm_type") == "svm_type c_svc");
 }
 

@@ -84,7 +84,7 @@ inline LibsvmModel to_libsvm(const Model<>& model) { return {model}; }
 /// A classifier, ready to be written. Its labels must be whole numbers, or text that spells them.
 template <LabelRange Labels>
 LibsvmModel to_libsvm(const Classifier<Labels>& classifier) {
-  LibsvmModel file{classifier};
+  LibsvmModel file{{classifier.expansion(), classifier.recipe()}};
   for (const auto& label : classifier.classes()) {
     const std::string text = label_text<typename Labels::value_type>(label);
     const std::optional<Index> number = detail::read_integer(text);
