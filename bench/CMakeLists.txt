@@ -6,7 +6,7 @@ if(TARGET hinge::mpi)
 endif()
 
 # The two sides are separate programs, so that the peers' libraries never enter hinge's process.
-# Only bench/run builds them.
+# Only the benchmark builds them.
 find_package(nlohmann_json QUIET)
 if(NOT nlohmann_json_FOUND OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()

@@ -17,7 +17,8 @@ from datasets import Unavailable
 from workloads import QUICK, SECTIONS
 
 ROOT = Path(__file__).resolve().parents[1]
-LATEST = ROOT / "build-bench/results.json"
+BUILD = ROOT / "build-bench"
+LATEST = BUILD / "results.json"
 PUBLISHED = ROOT / "bench/results.json"
 
 
@@ -78,9 +79,7 @@ def describe_machine():
     cpuinfo = Path("/proc/cpuinfo").read_text()
     cpu = re.search(r"model name\s*: (.*)", cpuinfo)[1]
     vectors = "AVX-512" if "avx512f" in cpuinfo else "AVX2" if "avx2" in cpuinfo else "SSE"
-    compiler = re.search(r"CXX_COMPILER:\w+=(.*)", (LATEST.parent / "CMakeCache.txt").read_text())[
-        1
-    ]
+    compiler = re.search(r"CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
     version = subprocess.check_output([compiler, "--version"], text=True).splitlines()[0]
     peers = ", ".join(
         f"{p} {installed(p)}" for p in ("scikit-learn-intelex", "scikit-learn", "libsvm")
@@ -103,40 +102,53 @@ def run_row(row, earlier_peers, arguments):
     return result | {"peers": earlier_peers} if keep else result
 
 
-def run(arguments):
-    threadpool_limits(1)  # so that no idle BLAS thread of this process spins beside a contender
+def select(arguments):
     wanted = {*arguments.names, *(QUICK if arguments.quick else [])}
-    results = {} if arguments.max_rows else load(PUBLISHED) | load(LATEST)
+    return [
+        row
+        for section in SECTIONS
+        for row in section.rows
+        if not wanted or wanted & {section.name, row.name}
+    ]
+
+
+def build(rows):
+    targets = ["hinge_worker", "libsvm_worker"]
+    if any("commands" in row.hinge.settings for row in rows):
+        targets.append("hinge_programs")
+    if subprocess.call(["cmake", "--build", BUILD, "--target", *targets]) != 0:
+        sys.exit("The benchmark's programs did not build.")
+
+
+def run(rows, arguments):
+    threadpool_limits(1)  # so that no idle BLAS thread of this process spins beside a contender
     machine = describe_machine()
     print(f"{machine['description']}; peak {machine['peak_flops'] / 1e9:.0f} GFLOP/s\n")
-    results = {
+    earlier = {
         name: result
-        for name, result in results.items()
-        if result["machine"]["description"] == machine["description"]
+        for name, result in (load(PUBLISHED) | load(LATEST)).items()
+        if result["machine"]["description"] == machine["description"] and not arguments.max_rows
     }
-    started, done, missed = time.perf_counter(), 0, []
-    for section in SECTIONS:
-        rows = [row for row in section.rows if not wanted or wanted & {section.name, row.name}]
-        for row in rows:
-            try:
-                result = run_row(row, results.get(row.name, {}).get("peers", {}), arguments)
-            except Unavailable as reason:
-                print(f"{row.name}: skipped: {reason}")
-                continue
-            results[row.name] = result | {"machine": machine}
-            if not arguments.max_rows:
-                save(LATEST, results)
-            done += 1
-            if not all(met for _, met in report.verdicts(row, results)):
-                missed.append(row.name)
-            print(
-                f"{time.perf_counter() - started:.0f} s, {report.console(row, results)}", flush=True
-            )
-        if rows and (mean := report.mean_text(section, results)):
-            print(mean)
-    print(f"\n{done - len(missed)} of {done} rows met their targets.")
+    started, results, missed = time.perf_counter(), {}, []
+    for row in rows:
+        try:
+            result = run_row(row, earlier.get(row.name, {}).get("peers", {}), arguments)
+        except Unavailable as reason:
+            print(f"{row.name}: skipped: {reason}")
+            continue
+        results[row.name] = result | {"machine": machine}
+        if not arguments.max_rows:
+            save(LATEST, load(LATEST) | results)
+        known = earlier | results
+        if not all(met for _, met in report.verdicts(row, known)):
+            missed.append(row.name)
+        print(f"{time.perf_counter() - started:.0f} s, {report.console(row, known)}", flush=True)
+    print(f"\n{len(results) - len(missed)} of {len(results)} rows met their targets.")
     if missed:
         print("Missed:", *missed)
+    for section in SECTIONS:
+        if mean := report.mean_text(section, results):
+            print(f"{section.title}. {mean}")
 
 
 def main():
@@ -151,7 +163,9 @@ def main():
         save(PUBLISHED, results)
         report.publish(results, ROOT / "docs")
     else:
-        run(arguments)
+        rows = select(arguments)
+        build(rows)
+        run(rows, arguments)
 
 
 if __name__ == "__main__":
