@@ -61,7 +61,7 @@ SECTIONS = [
         Row("abalone", "abalone, ε-SVR, C 32, γ 1, ε 0.1", abalone, ALL, faster(2), method="svr", c=32),
         Row("fashion-10k", "Fashion-MNIST, 10,000 rows, C 10, γ 0.0102", fashion.first(10_000), ALL, faster(2), **FASHION),
         Row("fashion-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), ALL, faster(2), **FASHION),
-        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, ONEDAL, faster(2), **FASHION),
+        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, [*ONEDAL, SKLEARN], faster(2), **FASHION),
     ]),
     Section("linear", "Linear kernel", [
         Row("linear-a9a", "a9a, C 1", a9a, ALL, faster(15), kernel="linear"),
@@ -71,7 +71,7 @@ SECTIONS = [
     ]),
     Section("predict", "Batch prediction", [
         Row("predict-letter", "letter, 26 classes", letter.first(8000), ALL, faster(3), work="predict", **LETTER),
-        Row("predict-fashion", "Fashion-MNIST, ten classes", fashion.first(5000), ONEDAL, faster(3), work="predict", **FASHION),
+        Row("predict-fashion", "Fashion-MNIST, ten classes", fashion.first(5000), [*ONEDAL, SKLEARN], faster(3), work="predict", **FASHION),
         Row("predict-a9a", "a9a, sparse", a9a.first(10_000), ALL, faster(3), work="predict", gamma=0.05),
         Row("predict-reuters", "reuters, sparse text", reuters, ALL, faster(3), work="predict", c=4),
         Row("predict-svmguide1", "svmguide1, binary, 4 features", svmguide1, ALL, faster(2), work="predict", c=2, gamma=2),
