@@ -88,7 +88,8 @@ TEST_CASE("Products are right, and the same to the bit with any cache", "[isa]")
     std::vector<std::vector<double>> products;
     for (detail::KernelMatrix& matrix : matrices) {
       matrix.focus(rows);
-      products.push_back(matrix.multiply(rows, {points, {weights.data(), points.size()}}));
+      products.emplace_back(rows.size());
+      matrix.multiply(rows, {points, {weights.data(), points.size()}}, products.back().data());
       CHECK(products.back() == products.front());
     }
     CHECK(distance(Eigen::VectorXd::Map(products[0].data(), std::ssize(rows)),

@@ -46,7 +46,7 @@ TEST_CASE("Two distant clusters of timestamps lose nothing to cancellation", "[i
 
   PlainGram gram(model.kernel(), data.x);
   const auto by_default = train(SoftMargin{100}, model.kernel(), data.x, data.y);
-  CHECK(broken_promise(by_default, data.x, gram, data.y) == "");
+  CHECK(broken_promise(by_default, data.x, gram, data.y) == flawless);
 }
 
 TEST_CASE("A linear problem whose columns are 20,000 times apart in size is solved") {

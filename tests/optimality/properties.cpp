@@ -62,7 +62,7 @@ TEST_CASE("Every formulation is optimal with every built-in kernel", "[isa]") {
     CAPTURE(shape, kernel_names.at(int(kernel.type)), method_names.at(method));
     const Eigen::VectorXd y = targets(recipe.method, x);
     CHECK((shape < Shape::Sparse ? flaw(recipe, kernel, x, y, gram)
-                                 : flaw(recipe, kernel, sparse, y, gram)) == "");
+                                 : flaw(recipe, kernel, sparse, y, gram)) == flawless);
   }
 }
 
@@ -87,9 +87,9 @@ TEST_CASE("Every formulation is optimal with a lambda, a block hook and a precom
     CAPTURE(method_names.at(method));
     const Recipe recipe = usual_recipe(method);
     const Eigen::VectorXd y = targets(recipe.method, x);
-    CHECK(flaw(recipe, lambda, x, y, gram) == "");
-    CHECK(flaw(recipe, BlockRbf(), x, y, gram) == "");
-    CHECK(flaw(recipe, BuiltinKernel(Precomputed{}), table, y, gram) == "");
+    CHECK(flaw(recipe, lambda, x, y, gram) == flawless);
+    CHECK(flaw(recipe, BlockRbf(), x, y, gram) == flawless);
+    CHECK(flaw(recipe, BuiltinKernel(Precomputed{}), table, y, gram) == flawless);
   }
 }
 
@@ -102,11 +102,11 @@ TEST_CASE("The promise holds at any tolerance, with weights, and without shrinki
     CAPTURE(kernel.type, method_names.at(method));
     const Recipe recipe = usual_recipe(method);
     const Eigen::VectorXd y = targets(recipe.method, x);
-    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 0.1}) == "");
-    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 1e-5}) == "");
-    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 1e-9}) == "");
-    CHECK(flaw(recipe, kernel, x, y, gram, {.shrinking = false}) == "");
-    CHECK(flaw(recipe, kernel, x, y, gram, {.sample_weights = weights}) == "");
+    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 0.1}) == flawless);
+    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 1e-5}) == flawless);
+    CHECK(flaw(recipe, kernel, x, y, gram, {.tolerance = 1e-9}) == flawless);
+    CHECK(flaw(recipe, kernel, x, y, gram, {.shrinking = false}) == flawless);
+    CHECK(flaw(recipe, kernel, x, y, gram, {.sample_weights = weights}) == flawless);
   }
 }
 
@@ -120,7 +120,7 @@ TEST_CASE("Large linear problems are optimal, with an unregularised bias", "[isa
     const Recipe recipe = usual_recipe(method);
     const Eigen::VectorXd y = targets(recipe.method, x);
     CHECK((shape < Shape::Sparse ? flaw(recipe, kernels[0], x, y, gram)
-                                 : flaw(recipe, kernels[0], sparse, y, gram)) == "");
+                                 : flaw(recipe, kernels[0], sparse, y, gram)) == flawless);
   }
 }
 
@@ -133,7 +133,7 @@ TEST_CASE("Fault: precision is lost silently at large C or on unscaled data", "[
   PlainGram gram(kernel, x);
   for (const double c : {1.0, 1e2, 1e4, 1e7}) {
     CAPTURE(stretch, c);
-    CHECK(flaw(SoftMargin{c}.recipe(), kernel, x, y, gram) == "");
+    CHECK(flaw(SoftMargin{c}.recipe(), kernel, x, y, gram) == flawless);
   }
 }
 
@@ -142,9 +142,9 @@ TEST_CASE("Every machine of a model of many classes is optimal", "[isa]") {
   const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Linear{}, Rbf{.gamma = 0.1});
   PlainGram gram(kernel, x);
   for (const Multiclass strategy : {Multiclass::OneVsOne, Multiclass::OneVsAll}) {
-    CHECK(flaw(SoftMargin{}.recipe(), kernel, x, y, gram, {.multiclass = strategy}) == "");
+    CHECK(flaw(SoftMargin{}.recipe(), kernel, x, y, gram, {.multiclass = strategy}) == flawless);
   }
-  CHECK(flaw(NuSvm{0.7}.recipe(), kernel, x, y, gram) == "");
+  CHECK(flaw(NuSvm{0.7}.recipe(), kernel, x, y, gram) == flawless);
 }
 
 TEST_CASE("Threads and the cache's size do not change a bit of the model", "[isa]") {
@@ -189,7 +189,7 @@ TEST_CASE("The check itself finds a wrong bias, a wrong multiplier and a wrong C
   wrong.bias += 0.01;
   CHECK_THAT(judge(posed, wrong, gram).violation, WithinAbs(0.01, 1e-6));
   wrong.coefficients[0] *= 0.9;
-  CHECK(judge(posed, wrong, gram).infeasible != "");
+  CHECK(judge(posed, wrong, gram).infeasible != flawless);
   if (recipe.c) {
     posed.recipe.c = 3;
     CHECK(judge(posed, right, gram).violation > 0.01);

@@ -26,7 +26,7 @@ TEST_CASE("a9a reaches its known objective and accuracy") {
   const auto linear = train(SoftMargin{1}, BuiltinKernel(Linear{}), x, y);
   CHECK_THAT(linear.report().objective, WithinRel(-11433.39, 1e-5));
   PlainGram gram(Linear{}, x);
-  CHECK(broken_promise(linear, x, gram, y) == "");
+  CHECK(broken_promise(linear, x, gram, y) == flawless);
 }
 
 TEST_CASE("Scaled svmguide1 gives the practical guide's result") {
@@ -44,7 +44,7 @@ TEST_CASE("Reuters, which is sparse text, reaches its known objective") {
   const auto model = train(SoftMargin{4}, BuiltinKernel(Rbf{.gamma = 1}), x, y);
   CHECK_THAT(model.report().objective, WithinRel(-366.790, 1e-5));
   PlainGram gram(model.kernel(), x);
-  CHECK(broken_promise(model, x, gram, y) == "");
+  CHECK(broken_promise(model, x, gram, y) == flawless);
 }
 
 TEST_CASE("Regression on abalone reaches its known objective") {

@@ -12,6 +12,9 @@
 // The Karush-Kuhn-Tucker conditions of each formulation, recomputed from what a model shows.
 namespace hinge::test {
 
+/// What the checks below return when they find nothing. Comparing with it prints any flaw.
+inline const std::string flawless;
+
 /// The training data of one machine. A row of weight 0 is not part of its problem.
 struct Posed {
   Recipe recipe;
