@@ -154,7 +154,7 @@ void add_learning(CLI::App& app, Settings& s, bool tuning) {
 
 void add_predict(CLI::App& app, Settings& s) {
   app.add_option("MODEL", s.model, model_help)->required()->type_name("");
-  app.add_option("DATA", s.data = "-", "a CSV, TSV or LIBSVM file (default: standard input)")
+  app.add_option("DATA", s.data, "a CSV, TSV or LIBSVM file (default: standard input)")
       ->type_name("");
   app.add_option("-o,--output", s.output, "write the predictions here, not to standard output")
       ->type_name("FILE");
@@ -222,6 +222,7 @@ std::optional<int> parse_arguments(int count, char** words, Settings& settings) 
       "  hinge train --help");
   try {
     app.parse(count, words);
+    if (settings.command == Command::Predict && settings.data.empty()) settings.data = "-";
     if (!app.get_subcommands().empty()) return std::nullopt;
     print_aside(app.help());
     return 2;

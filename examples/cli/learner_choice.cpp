@@ -9,14 +9,20 @@
 namespace hinge::cli {
 namespace {
 
+/// How often each label occurs. It stops once there are too many to be classes.
+std::map<double, Index> label_counts(const TrainingData& data) {
+  std::map<double, Index> counts;
+  for (Index i = 0; i < data.rows.y.size() && std::ssize(counts) <= max_classes; ++i)
+    ++counts[data.rows.y[i]];
+  return counts;
+}
+
 /// Whether numeric labels are a quantity and not classes. Where it could be either, it asks.
 bool is_quantity(TrainingData& data) {
-  std::map<double, Index> counts;
-  bool whole = true;
-  for (const double label : data.rows.y) {
-    whole = whole && label == std::trunc(label);
-    if (++counts[label]; std::ssize(counts) > max_classes) break;
-  }
+  const std::map<double, Index> counts = label_counts(data);
+  const bool whole = std::all_of(counts.begin(), counts.end(), [](const auto& count) {
+    return count.first == std::trunc(count.first);
+  });
   const Index distinct = std::ssize(counts);
   const Index rows = data.rows.y.size();
   const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
@@ -30,7 +36,9 @@ bool is_quantity(TrainingData& data) {
     return false;
   }
   if (!whole || distinct > 1000 || (distinct > 20 && 5 * distinct > rows)) {
-    data.notes.emplace_back("the label is taken as a quantity; for classes, use --learner svc");
+    data.notes.emplace_back(
+        distinct > 20 ? "the label is taken as a quantity"
+                      : "the label is taken as a quantity; for classes, use --learner svc");
     return true;
   }
   refuse(
@@ -49,18 +57,25 @@ bool regresses(Method method) { return method == Method::EpsilonSvr || method ==
 
 Method choose_method(const LearnerSettings& settings, TrainingData& data) {
   const bool with_nu = !settings.nu.empty();
-  const bool of_classes = !data.classes.empty() || settings.probabilities ||
-                          !settings.class_weights.empty() || settings.multiclass;
   Method method = with_nu ? Method::NuSvm : Method::SoftMargin;
   if (settings.learner) {
     method = static_cast<Method>(*settings.learner);
-  } else if (!settings.epsilon.empty() || (!of_classes && is_quantity(data))) {
+  } else if (!settings.epsilon.empty() || (data.classes.empty() && is_quantity(data))) {
     method = with_nu ? Method::NuSvr : Method::EpsilonSvr;
   }
   if (regresses(method) && !data.classes.empty()) {
     refuse(
         "regression needs numbers, but the label column, {}, holds {}; choose another with --label",
         cited(data.schema.label), cited(data.classes));
+  }
+  if (!regresses(method) && !detects_novelty(settings) && data.classes.empty()) {
+    const Index distinct = std::ssize(label_counts(data));
+    if (distinct > 20 && 2 * distinct > data.rows.y.size()) {
+      refuse(
+          "the label has {} different values in {} rows, too many for classes; for a quantity, use "
+          "--learner svr",
+          distinct, data.rows.y.size());
+    }
   }
   return method;
 }

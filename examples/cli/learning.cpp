@@ -28,11 +28,15 @@ ClassWeights class_weights_of(const std::vector<std::string>& words, bool text_l
   return weights;
 }
 
-/// Within a problem, the violation falls from about 2 to the tolerance, by roughly equal ratios.
-double share_done(const Progress& now, double tolerance) {
-  const double within =
+/// An estimate. A problem starts with about a step for each row, during which its violation may
+/// rise; that then falls from about 2 to the tolerance by roughly equal ratios.
+double share_done(const Progress& now, double tolerance, Index rows) {
+  const double started =
+      1 - std::exp(-2 * static_cast<double>(now.iterations) / static_cast<double>(rows));
+  const double fallen =
       now.violation > 0 ? std::log(2 / now.violation) / std::log(2 / tolerance) : 0;
-  return (static_cast<double>(now.solved) + std::clamp(within, 0.0, 0.99)) /
+  const double within = (started + std::clamp(fallen, 0.0, 0.99)) / 2;
+  return (static_cast<double>(now.solved) + within) /
          static_cast<double>(std::max<Index>(now.problems, 1));
 }
 
@@ -74,7 +78,7 @@ class Learning {
     options_.max_iterations = settings_.max_iterations;
     if (!tuning_) options_.max_seconds = settings_.max_seconds;
     options_.progress = [this](const Progress& now) {
-      bar_.show(share_done(now, options_.tolerance));
+      bar_.show(share_done(now, options_.tolerance, data_.rows.x.rows()));
     };
     options_.multiclass = static_cast<Multiclass>(settings_.multiclass.value_or(0));
     options_.scaling =

@@ -11,7 +11,7 @@ void ColumnValues::add(Table& table) {
       if (cell.back() > '9' || cell.back() < '0' || cell.front() > '9' || cell.front() < '-') {
         check_currency(table, cell);
       }
-      if (std::ssize(numbers_) < row) numbers_.resize(row);
+      if (std::ssize(codes_) == row) numbers_.resize(row);
       numbers_.push_back(*number);
       ++number_count_;
       return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,7 +49,7 @@ class ColumnValues {
   Index rows_ = 0;
   Index number_count_ = 0;
   // Each ends at the last row of its kind, so a column of one kind pays for one.
-  std::vector<double> numbers_;
+  std::deque<double> numbers_;
   std::vector<int> codes_;
   std::vector<Word> words_;
   Positions code_of_;  // Has each spelling of a word.

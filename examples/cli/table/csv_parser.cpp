@@ -16,6 +16,22 @@ CsvParser::CsvParser(char separator, char quote) {
 }
 
 CsvParser::Outcome CsvParser::feed(std::string_view line) {
+  cells_.clear();
+  if (complete_ && line.find('"') == line.npos) {
+    cut(line);
+  } else if (const Outcome outcome = parse(line); outcome != Outcome::Row) {
+    return outcome;
+  }
+  const auto is_solid = [](char c) { return c > ' ' && c <= '~'; };
+  bool blank = true;
+  for (std::string_view& cell : cells_) {
+    if (!cell.empty() && !(is_solid(cell.front()) && is_solid(cell.back()))) cell = trimmed(cell);
+    blank = blank && cell.empty();
+  }
+  return blank ? Outcome::Blank : Outcome::Row;
+}
+
+CsvParser::Outcome CsvParser::parse(std::string_view line) {
   if (complete_) {
     ends_.assign(1, 0);
     fed_ = 0;
@@ -39,16 +55,18 @@ CsvParser::Outcome CsvParser::feed(std::string_view line) {
   }
   if (!complete_) return Outcome::InsideQuotes;
 
-  const auto is_solid = [](char c) { return c > ' ' && c <= '~'; };
-  bool blank = true;
-  cells_.resize(ends_.size() - 1);
-  for (std::size_t k = 0; k < cells_.size(); ++k) {
-    std::string_view cell(&bytes_[ends_[k]], ends_[k + 1] - ends_[k]);
-    if (!cell.empty() && !(is_solid(cell.front()) && is_solid(cell.back()))) cell = trimmed(cell);
-    blank = blank && cell.empty();
-    cells_[k] = cell;
+  for (std::size_t k = 1; k < ends_.size(); ++k) {
+    cells_.emplace_back(&bytes_[ends_[k - 1]], ends_[k] - ends_[k - 1]);
   }
-  return blank ? Outcome::Blank : Outcome::Row;
+  return Outcome::Row;
+}
+
+void CsvParser::cut(std::string_view line) {
+  while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
+  for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
+    end = std::min(line.find(static_cast<char>(parser_.delim_char), start), line.size());
+    cells_.emplace_back(line.data() + start, end - start);
+  }
 }
 
 }  // namespace hinge::cli

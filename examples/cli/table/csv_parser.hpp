@@ -24,10 +24,15 @@ class CsvParser {
   /// Takes one line, with its line end. After Outcome::Row, cells() holds that row.
   Outcome feed(std::string_view line);
 
-  /// Trimmed, and valid until the next call of feed.
+  /// Trimmed, and valid until the next call of feed, while the line is.
   const std::vector<std::string_view>& cells() const { return cells_; }
 
  private:
+  Outcome parse(std::string_view line);
+
+  /// A line with no quote has no syntax to parse, and its cells need no copy.
+  void cut(std::string_view line);
+
   csv_parser parser_{};
   std::string bytes_;  // The row's cells, end to end.
   std::vector<Index> ends_;

@@ -24,8 +24,9 @@ bool take_row(std::string_view& text, Index& line, CsvParser&& parser, std::vect
   std::string_view rest = text;
   Index last = line - 1;
   CsvParser::Outcome outcome = InsideQuotes;
+  std::string next;
   for (; outcome == InsideQuotes && !rest.empty(); ++last) {
-    std::string next(detail::take_lines(rest, 0));
+    next = detail::take_lines(rest, 0);
     outcome = parser.feed(next.ends_with('\n') ? next : next += '\n');
   }
   if (outcome != Row && outcome != Blank) return false;

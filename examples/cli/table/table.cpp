@@ -81,7 +81,9 @@ std::string Table::place(Index line, Index column) const {
 std::string_view Table::next_line() {
   if (block_.empty()) block_ = blocks_.next(lines_read_ + 1);
   ++lines_read_;
-  return detail::take_lines(block_, 0);
+  // find is quicker than the loop in take_lines, so it skips ahead to where the line may end.
+  const std::string_view start = block_.substr(0, 1024);
+  return detail::take_lines(block_, std::min({start.find('\n'), start.find('\r'), start.size()}));
 }
 
 void Table::check_row() const {

@@ -1,0 +1,7 @@
+if(TARGET hinge_cli)
+  find_package(nlohmann_json REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  hinge_add_tests(cli ${sources})
+  target_link_libraries(hinge_test_cli PRIVATE nlohmann_json::nlohmann_json)
+  add_dependencies(hinge_test_cli hinge_cli)
+endif()
