@@ -33,9 +33,9 @@ class Projection final : public detail::Scheduler {
   double seconds_saved() const { return saved_; }
 
   std::vector<detail::JobResult> run(const detail::Jobs& jobs, detail::Monitor&) const override {
-    std::vector<detail::JobResult> results(jobs.count);
+    std::vector<detail::JobResult> results(jobs.count());
     std::vector<double> busy_until(ranks_);
-    for (Index j = 0; j < jobs.count; ++j) {
+    for (Index j = 0; j < jobs.count(); ++j) {
       const double seconds = seconds_of([&] { results[j] = jobs.run(j); });
       *std::min_element(busy_until.begin(), busy_until.end()) += seconds;
       saved_ += seconds;

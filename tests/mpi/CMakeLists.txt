@@ -15,4 +15,13 @@ endfunction()
 foreach(ranks 1 2 5)
   hinge_add_mpi_test(${ranks} ${ranks} $<TARGET_FILE:hinge_test_mpi>)
 endforeach()
-hinge_add_mpi_test(large 2 $<TARGET_FILE:hinge_test_mpi> [large])
+cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+if(megabytes GREATER 7000)  # it holds 2 GB on each rank
+  hinge_add_mpi_test(large 2 $<TARGET_FILE:hinge_test_mpi> [large])
+endif()
+
+if(TARGET hinge_cli)
+  add_test(NAME mpi.program
+           COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/program" "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:hinge_cli>)
+  set_tests_properties(mpi.program PROPERTIES TIMEOUT 300)
+endif()

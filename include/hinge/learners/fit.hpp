@@ -69,17 +69,35 @@ inline void for_each_task(const Gram& gram, const Tasks& tasks, Indices chosen, 
   });
 }
 
-/// train(t, solver) for each task, wherever the scheduler has it run. Tasks are dealt into batches
-/// of like work: several for each process, to even out the load, unless they share a cache.
+/// Cuts the ordered tasks into batches. These shrink towards the end, so that processes finish
+/// together, unless their tasks share a cache: then each process gets one.
+inline std::vector<Indices> batches_of(const Tasks& tasks, Indices order, int processes,
+                                       bool one_each) {
+  double total = 0;
+  for (const Index t : order) total += work_of(tasks, t);
+  std::vector<Indices> batches;
+  for (double left = total; !order.empty();) {
+    const double wanted = (one_each ? total : std::max(left / 3, total / 128)) / processes;
+    Index size = 0;
+    double work = 0;
+    while (size < std::ssize(order) && (work <= 0 || work < wanted || processes == 1))
+      work += work_of(tasks, order[size++]);
+    batches.push_back(order.first(size));
+    order = order.subspan(size);
+    left -= work;
+  }
+  return batches;
+}
+
+/// train(t, solver) for each task, wherever the scheduler has it run.
 inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
                                        const Scheduler& scheduler, Monitor& monitor,
                                        const std::function<Fitted(Index, Solver&)>& train) {
   const std::vector<Index> order = largest_first(tasks);
-  const Index each = scheduler.processes() == 1 || share_cache(gram, tasks) ? 1 : 16;
-  const Index batches = std::min(tasks.size(), each * scheduler.processes());
+  const std::vector<Indices> batches =
+      batches_of(tasks, order, scheduler.processes(), share_cache(gram, tasks));
   const auto run = [&](Index batch) {
-    std::vector<Index> chosen;
-    for (Index k = batch; k < tasks.size(); k += batches) chosen.push_back(order[k]);
+    const Indices chosen = batches[batch];
     JobResult result{.fitted = std::vector<Fitted>(chosen.size())};
     for_each_task(gram, tasks, chosen, monitor.options().cache_bytes(), monitor,
                   [&](Index k, Solver& solver) {
@@ -88,11 +106,14 @@ inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
                   });
     return result;
   };
+  Jobs jobs{.run = run};
+  for (const Indices batch : batches) jobs.problems.push_back(std::ssize(batch));
   monitor.expect(tasks.size());
-  std::vector<JobResult> results = scheduler.run({batches, tasks.size(), 1, run}, monitor);
   std::vector<Fitted> fitted(tasks.size());
-  for (Index k = 0; k < tasks.size(); ++k)
-    fitted[order[k]] = std::move(results[k % batches].fitted[k / batches]);
+  auto task = order.begin();
+  for (JobResult& result : scheduler.run(jobs, monitor)) {
+    for (Fitted& each : result.fitted) fitted[*task++] = std::move(each);
+  }
   return fitted;
 }
 

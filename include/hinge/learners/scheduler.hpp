@@ -38,10 +38,11 @@ struct JobResult {
 
 /// Independent pieces of work, to be started in order.
 struct Jobs {
-  Index count = 0;
-  Index problems = 0;    ///< In all of them, as progress reports count.
+  std::vector<Index> problems = {};  ///< In each job, as progress reports count them.
   int side_by_side = 1;  ///< How many one process runs at once. With 1, each may use all threads.
   std::function<JobResult(Index)> run;
+
+  Index count() const { return std::ssize(problems); }
 };
 
 /// Decides where jobs run. This one keeps them in this process, and hinge/mpi.hpp's spreads them.
@@ -57,8 +58,8 @@ class Scheduler {
 
   /// Every process gets every job's result.
   virtual std::vector<JobResult> run(const Jobs& jobs, Monitor& /*monitor*/) const {
-    std::vector<JobResult> results(jobs.count);
-    parallel_for(jobs.count, jobs.side_by_side, [&](Index j) { results[j] = jobs.run(j); });
+    std::vector<JobResult> results(jobs.count());
+    parallel_for(jobs.count(), jobs.side_by_side, [&](Index j) { results[j] = jobs.run(j); });
     return results;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -21,23 +22,22 @@ namespace hinge::detail {
 class Dealer {
  public:
   Dealer(const Communicator& ranks, Index jobs, Monitor& monitor)
-      : ranks_(ranks), jobs_(jobs), monitor_(monitor), next_(ranks.size()) {
-    granted_.push_back(ranks.rank());
-  }
+      : ranks_(ranks),
+        jobs_(jobs),
+        monitor_(monitor),
+        granted_(ranks.rank()),
+        next_(ranks.size()) {}
 
-  /// For the working threads: waits for a job, if there is one left.
-  std::optional<Index> claim() {
+  /// For one working thread at a time: waits for a job, or for their count if none is left.
+  Index claim() {
     std::unique_lock lock(mutex_);
-    if (++waiting_ > std::ssize(granted_) + awaited_) {
-      ++awaited_;
+    if (!granted_) {
+      waiting_ = true;
       outbox_.push_back(Want);
       changed_.notify_all();
+      changed_.wait(lock, [&] { return granted_.has_value(); });
     }
-    changed_.wait(lock, [&] { return !granted_.empty(); });
-    --waiting_;
-    const Index job = granted_.front();
-    granted_.pop_front();
-    return job < jobs_ ? std::optional(job) : std::nullopt;
+    return std::min(*std::exchange(granted_, std::nullopt), jobs_);
   }
 
   /// Stops every rank's work, and has no more jobs handed out.
@@ -83,7 +83,7 @@ class Dealer {
   /// MPI's own waits spin, which would take a core from the work. This one sleeps between looks.
   std::vector<Tag> take_outbox() {
     std::unique_lock lock(mutex_);
-    const std::chrono::microseconds pause(awaited_ > 0 || ended_ ? 100 : 1000);
+    const std::chrono::microseconds pause(waiting_ || ended_ ? 100 : 1000);
     changed_.wait_for(lock, pause, [&] { return !outbox_.empty(); });
     return std::exchange(outbox_, {});
   }
@@ -139,8 +139,8 @@ class Dealer {
 
   void grant(Index job) {
     const std::lock_guard lock(mutex_);
-    --awaited_;
-    granted_.push_back(job);
+    waiting_ = false;
+    granted_ = job;
     changed_.notify_all();
   }
 
@@ -152,9 +152,8 @@ class Dealer {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Tag> outbox_;
-  std::deque<Index> granted_;
-  Index waiting_ = 0;  ///< Threads that want a job,
-  Index awaited_ = 0;  ///< and requests not yet answered.
+  std::optional<Index> granted_;
+  bool waiting_ = false;
 
   std::deque<Sent> sent_;
   MPI_Request listening_ = MPI_REQUEST_NULL;

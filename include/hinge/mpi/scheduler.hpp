@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <exception>
 #include <mutex>
+#include <numeric>
+#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
@@ -73,10 +75,11 @@ class MpiScheduler final : public Scheduler {
   }
 
   std::vector<JobResult> run(const Jobs& jobs, Monitor& monitor) const override {
+    const Index problems = std::accumulate(jobs.problems.begin(), jobs.problems.end(), Index{0});
     const Status own = monitor.status();
-    std::vector<JobResult> results(jobs.count);
+    std::vector<JobResult> results(jobs.count());
     agree({});
-    require(ranks_.all_equal(jobs.count) && ranks_.all_equal(jobs.problems),
+    require(ranks_.all_equal(jobs.count()) && ranks_.all_equal(problems),
             {"the ranks have different jobs; each needs the same arguments and cache_mb"});
     monitor.stop(static_cast<Status>(ranks_.largest(static_cast<std::int64_t>(own))));
     gather(work(jobs, monitor, results), results);
@@ -92,25 +95,30 @@ class MpiScheduler final : public Scheduler {
   /// Runs the jobs that fall to this rank, and returns which they were.
   std::vector<Index> work(const Jobs& jobs, Monitor& monitor,
                           std::vector<JobResult>& results) const {
-    Dealer dealer(ranks_, jobs.count, monitor);
+    Dealer dealer(ranks_, jobs.count(), monitor);
     Failure failure;
     std::vector<Index> mine;
-    std::mutex counting;
-    Index credited = 0;
-    // Progress counts the jobs that have gone to other ranks as done.
-    const auto reach = [&](Index job) {
-      const std::lock_guard lock(counting);
-      const Index elsewhere = (job - std::ssize(mine)) * jobs.problems / jobs.count;
-      for (; credited < elsewhere; ++credited) monitor.finish_problem();
-      if (job < jobs.count) mine.push_back(job);
+    mine.reserve(jobs.count());
+    std::mutex claiming;
+    Index reached = 0;
+    const auto claim = [&]() -> std::optional<Index> {
+      const std::lock_guard lock(claiming);
+      const Index job = dealer.claim();
+      // Progress counts the jobs that have gone to other ranks as done.
+      for (; reached < job; ++reached) {
+        for (Index k = 0; k < jobs.problems[reached]; ++k) monitor.finish_problem();
+      }
+      reached = job + 1;
+      if (job == jobs.count()) return std::nullopt;
+      mine.push_back(job);
+      return job;
     };
     const auto attempt = [&](Index order, const auto& step) {
       if (!failure.attempt(order, step)) dealer.abandon();
     };
     const auto take_jobs = [&](Index) {
-      while (const std::optional<Index> job = dealer.claim()) {
-        attempt(*job, [&] { reach(*job), results[*job] = jobs.run(*job); });
-      }
+      while (const std::optional<Index> job = claim())
+        attempt(*job, [&] { results[*job] = jobs.run(*job); });
     };
     std::jthread worker;
     attempt(0, [&] {
@@ -122,12 +130,11 @@ class MpiScheduler final : public Scheduler {
     if (!worker.joinable()) dealer.finish();
     dealer.serve([&] {
       Status status = Status::Cancelled;
-      attempt(jobs.count, [&] { status = monitor.status(); });
+      attempt(jobs.count(), [&] { status = monitor.status(); });
       return status;
     });
     worker = {};
     agree(failure);
-    reach(jobs.count);
     return mine;
   }
 

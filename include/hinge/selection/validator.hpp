@@ -44,12 +44,14 @@ class Validator {
       const auto [first, count] = kernels[j / per_kernel];
       return run_job(points.subspan(first, count), j % per_kernel * plan.folds_per_job, plan);
     };
-    const Jobs jobs{std::ssize(kernels) * per_kernel, std::ssize(points) * problems_per_point(),
-                    plan.side_by_side, job};
+    Jobs jobs{.side_by_side = plan.side_by_side, .run = job};
+    for (const auto& [first, count] : kernels)
+      jobs.problems.insert(jobs.problems.end(), per_kernel,
+                           count * problems_per_point() / per_kernel);
     std::vector<JobResult> results = options_.scheduler().run(jobs, monitor_);
 
     std::vector<HeldOut> merged(points.size());
-    for (Index j = 0; j < jobs.count; ++j) {
+    for (Index j = 0; j < jobs.count(); ++j) {
       const auto [first, count] = kernels[j / per_kernel];
       const std::vector<HeldOut> parts = std::move(results[j].held_out);
       for (Index k = 0; k < std::ssize(parts); ++k)
