@@ -18,6 +18,7 @@ hinge_add_lesson(nu "8 margin errors <= 9 <= 11.*12 margin errors <= 13 <= 14.*r
 hinge_add_lesson(kernel_trick "no line.*4.33333 by the map and 4.33333 by.*true.*false")
 hinge_add_lesson(perceptron "converged.* and 0.970143 from the SVM")  # 4 / sqrt(17)
 hinge_add_lesson(many_classes "6 machines [^\n]* north.*4 machines [^\n]* north.*P.west")
+hinge_add_lesson(tuning "default parameters: 7.*Scaled and tuned: 9[5-9]")
 hinge_add_lesson(string_kernel "passes.*throwing looks English.*castello looks Italian")
 
 list(JOIN lessons " | " lesson_names)

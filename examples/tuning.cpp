@@ -55,4 +55,5 @@ int main() {
   // The model keeps its scaling, so it takes raw features.
   std::printf("Scaled and tuned: %.1f%% of the test rows right\n",
               100 * hinge::accuracy(test.y, tuned.model.predict(test.x)));
+  return 0;
 }

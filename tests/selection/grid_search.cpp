@@ -121,6 +121,14 @@ TEST_CASE("the default search follows the scores past the edge of its grid") {
   CHECK(tuned.best->score > 0.85);
 }
 
+TEST_CASE("the default search does not follow ties past the edge of its grid") {
+  Synthetic data = clouds(60, 2);
+  data.x.colwise() += 100 * data.y;
+  const Trial best = tune(SoftMargin{}, Rbf{}, data.x, data.y).best.value();
+  CHECK(best.score == 1);
+  CHECK(best.parameters.c == 0.125);
+}
+
 TEST_CASE("the default search does not depend on the units of the data") {
   const Synthetic data = wave(120, 2);
   const Search search{.scaling = GENERATE(Scale::Auto, Scale::None)};

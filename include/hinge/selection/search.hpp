@@ -63,9 +63,11 @@ class Searcher {
   SearchResult run() && {
     try_grid(grid_, Stage::Coarse);
     for (int round = 0; round < 4 && search_.refine && going(); ++round) {
-      if (search_.grid.c.empty()) widen(grid_.c, result_.best->parameters.c);
-      if (search_.grid.gamma.empty()) widen(grid_.gamma, result_.best->parameters.gamma);
-      try_grid(neighbourhood(grid_, result_.best->parameters), Stage::Coarse);
+      const Parameters best = result_.best->parameters;
+      if (search_.grid.c.empty() && is_decisive(&Parameters::c)) widen(grid_.c, best.c);
+      if (search_.grid.gamma.empty() && is_decisive(&Parameters::gamma))
+        widen(grid_.gamma, best.gamma);
+      try_grid(neighbourhood(grid_, best), Stage::Coarse);
     }
     if (search_.refine && going()) try_grid(fine_grid(result_.best->parameters), Stage::Fine);
     if (!result_.best && result_.status <= Status::IterationLimit) give_up();
@@ -74,6 +76,15 @@ class Searcher {
 
  private:
   bool going() const { return result_.best && result_.status <= Status::IterationLimit; }
+
+  /// Whether no other value of a parameter scores as well as the best. On a plateau, ties would
+  /// lead ever outwards, to a model that is all but constant.
+  bool is_decisive(std::optional<double> Parameters::*axis) const {
+    const Trial& best = *result_.best;
+    return std::none_of(result_.trials.begin(), result_.trials.end(), [&](const Trial& trial) {
+      return trial.score && ties(trial, best) && trial.parameters.*axis != best.parameters.*axis;
+    });
+  }
 
   /// The two ends of a grid may fail for opposite reasons.
   [[noreturn]] void give_up() const {
@@ -144,12 +155,14 @@ class Searcher {
     if (!result_.best || beats(trial, *result_.best)) result_.best = trial;
   }
 
-  /// Scores that differ only by rounding are a tie, which goes to the simpler model.
+  /// Scores that differ only by rounding.
+  static bool ties(const Trial& a, const Trial& b) {
+    return std::abs(*a.score - *b.score) <= 1e-12 * std::abs(*b.score);
+  }
+
   bool beats(const Trial& a, const Trial& b) const {
-    const double lead =
-        result_.metric.greater_is_better ? *a.score - *b.score : *b.score - *a.score;
-    if (std::abs(lead) > 1e-12 * std::abs(*b.score)) return lead > 0;
-    return simpler(a.parameters, b.parameters);
+    if (ties(a, b)) return simpler(a.parameters, b.parameters);
+    return (a.score > b.score) == result_.metric.greater_is_better;
   }
 
   const Learner& learner_;
