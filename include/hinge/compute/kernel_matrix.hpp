@@ -5,6 +5,7 @@
 
 #include "hinge/compute/gram.hpp"
 #include "hinge/compute/row_cache.hpp"
+#include "hinge/compute/slab.hpp"
 
 namespace hinge::detail {
 
@@ -73,27 +74,6 @@ class KernelMatrix {
   }
 
  private:
-  /// A range of positions in the cache's rows.
-  struct Stretch {
-    Index first;
-    Index size;
-  };
-
-  /// The stretches, in whole units of padding, that hold the given columns.
-  std::vector<Stretch> stretches(Indices points) const {
-    std::vector<char> needed(ceil_div(std::ssize(cache_.columns()), row_padding));
-    for (const Index point : points) needed[cache_.column_of(point) / row_padding] = 1;
-    std::vector<Stretch> found;
-    for (Index at = 0; at < std::ssize(needed) * row_padding; at += row_padding) {
-      if (needed[at / row_padding] == 0) continue;
-      const bool joins = !found.empty() && found.back().first + found.back().size == at &&
-                         found.back().size < 1024;
-      if (!joins) found.push_back({at, 0});
-      found.back().size += row_padding;
-    }
-    return found;
-  }
-
   /// Reading rows is limited by memory, so columns in focus that are thinly spread are moved
   /// together.
   template <Real T>
@@ -101,7 +81,7 @@ class KernelMatrix {
     const Index size = std::ssize(points);
     if (size < 1024 || 2 * size > std::ssize(cache_.columns())) return;
     Index spread = 0;
-    for (const Stretch& stretch : stretches(points)) spread += stretch.size;
+    for (const RowCache::Stretch& stretch : cache_.stretches(points)) spread += stretch.size;
     if (spread < 2 * size) return;
     const std::vector<std::pair<int, int>> swaps = cache_.bring_forward(points);
     parallel_for(cache_.rows(), threads(), [&](Index slot) {
@@ -127,31 +107,58 @@ class KernelMatrix {
 
   template <Real T>
   void add_cached(Indices targets, Combination sum, double* sums) {
-    const auto rows_of = [&](Indices points) {
-      std::vector<T*> rows;
-      for (const Index point : points) rows.push_back(static_cast<T*>(cache_.find(point)));
-      return rows;
-    };
-    const Indices columns = cache_.columns();
-    const Index size = std::ssize(columns);
-    if (const std::vector<Index> missing = cache_.admit(sum.points); !missing.empty()) {
-      const int team = threads_for(cost() * double(missing.size() * columns.size()), threads());
-      try {
-        const auto packed = gram_.columns(missing, precision_, team);
-        const std::vector<T*> rows = rows_of(missing);
-        parallel_chunks(size, max_streamed, team, [&](Index first, Index count) {
-          transpose(*packed, columns.subspan(first, count), rows, first);
-        });
-      } catch (...) {
-        cache_.reset({}, 0, 1);  // it holds unfilled rows
-        throw;
-      }
+    const std::vector<Index> missing = cache_.admit(sum.points);
+    try {
+      if (!missing.empty()) fill_missing<T>(missing);
+    } catch (...) {
+      cache_.reset({}, 0, 1);  // it holds unfilled rows
+      throw;
     }
-    const std::vector<T*> rows = rows_of(sum.points);
-    const std::vector<Stretch> parts = stretches(targets);
+    const std::vector<T*> rows = rows_of<T>(sum.points);
+    const std::vector<RowCache::Stretch> parts = cache_.stretches(targets);
     const int team = threads_for(double(rows.size() * targets.size()) / 2, threads());
     parallel_for(std::ssize(parts), team, [&](Index k) {
       accumulate<T>(rows, sum.weights.data(), parts[k].first, parts[k].size, sums);
+    });
+  }
+
+  template <Real T>
+  std::vector<T*> rows_of(Indices points) {
+    std::vector<T*> rows;
+    for (const Index point : points) rows.push_back(static_cast<T*>(cache_.find(point)));
+    return rows;
+  }
+
+  /// By symmetry, the columns whose own rows are held need not be computed.
+  template <Real T>
+  void fill_missing(Indices missing) {
+    const Indices columns = cache_.columns();
+    const int team = threads_for(cost() * double(missing.size() * columns.size()), threads());
+    const auto packed = gram_.columns(missing, precision_, team);
+    const std::vector<T*> rows = rows_of<T>(missing);
+    std::vector<const T*> mirrors(columns.size());
+    for (std::size_t at = 0; at < columns.size() && cost() > 3 * dear_cost; ++at) {
+      mirrors[at] = static_cast<const T*>(cache_.find(columns[at]));
+    }
+    std::vector<Index> places;
+    for (const Index point : missing) {
+      places.push_back(cache_.column_of(point));
+      mirrors[places.back()] = nullptr;
+    }
+    parallel_chunks(std::ssize(columns), max_streamed, team, [&](Index first, Index count) {
+      Slab slab(*packed, count);
+      std::vector<Index> unknown;
+      for (Index r = 0; r < count; ++r) {
+        if (mirrors[first + r] == nullptr) unknown.push_back(columns[first + r]);
+      }
+      slab.compute(unknown);
+      for (Index r = 0, computed = 0, copied = std::ssize(unknown); r < count; ++r) {
+        const T* const mirror = mirrors[first + r];
+        double* const line = slab.place(r, mirror == nullptr ? computed++ : copied++);
+        for (std::size_t j = 0; mirror != nullptr && j < places.size(); ++j)
+          line[j] = mirror[places[j]];
+      }
+      slab.transpose(rows, first);
     });
   }
 
@@ -162,29 +169,11 @@ class KernelMatrix {
       Buffer<T> memory(std::ssize(sum.points) * max_streamed);
       std::vector<T*> rows(sum.points.size());
       for (Index j = 0; j < std::ssize(rows); ++j) rows[j] = &memory[j * max_streamed];
-      transpose(*packed, targets.subspan(first, count), rows, 0);
+      Slab slab(*packed, count);
+      slab.compute(targets.subspan(first, count));
+      slab.transpose(rows, 0);
       accumulate<T>(rows, sum.weights.data(), 0, count, sums + first);
     });
-  }
-
-  /// rows[j][first + r] = K(targets[r], column j), padded with zeros.
-  template <Real T>
-  static void transpose(const Columns& columns, Indices targets, const std::vector<T*>& rows,
-                        Index first) {
-    const Index count = round_up(std::ssize(targets), row_padding);
-    const Index stride = columns.stride();
-    Buffer<double> block(count * stride);
-    std::fill(block.data() + std::ssize(targets) * stride, block.data() + count * stride, 0.0);
-    columns.fill(targets, block.data());
-    // Columns a power of two apart share cache sets, so only a few rows are read at a time.
-    for (Index top = 0; top < count; top += 8) {
-      for (Index j = 0; j < std::ssize(rows); ++j) {
-        T* const out = rows[j] + first + top;
-        const double* const in = &block[top * stride + j];
-        HINGE_UNROLL
-        for (Index r = 0; r < 8; ++r) out[r] = static_cast<T>(in[r * stride]);
-      }
-    }
   }
 
   const Gram& gram_;

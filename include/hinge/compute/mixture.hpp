@@ -47,7 +47,8 @@ class Sums {
 class Mixture {
  public:
   struct Term {
-    Index output;
+    int input;
+    int output;
     double coefficient;
   };
 
@@ -61,14 +62,15 @@ class Mixture {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     terms_.resize(starts_.back());
     for_each_term([&](Index input, Index output, double coefficient) {
-      terms_[starts_[input + 1]++] = {output, coefficient};
+      terms_[starts_[input + 1]++] = {static_cast<int>(input), static_cast<int>(output),
+                                      coefficient};
     });
   }
 
   Index outputs() const { return outputs_; }
 
-  std::span<const Term> terms(Index input) const {
-    return {terms_.data() + starts_[input], terms_.data() + starts_[input + 1]};
+  std::span<const Term> terms(Index input, Index count = 1) const {
+    return {terms_.data() + starts_[input], terms_.data() + starts_[input + count]};
   }
 
   void add(Index input, double value, double* sums, Index stride) const {
@@ -79,7 +81,9 @@ class Mixture {
   void add(const double* values, Index stride, Index samples, Index first, Index count,
            Sums& sums) const {
     if (samples == 1) {
-      for (Index j = 0; j < count; ++j) add(first + j, values[j], sums.of(0), 1);
+      double* const out = sums.of(0);
+      for (const Term& term : terms(first, count))
+        out[term.output] += term.coefficient * values[term.input - first];
       return;
     }
     vectorised([=, this, &sums]<int Bytes>() HINGE_INLINE_LAMBDA {
@@ -94,14 +98,12 @@ class Mixture {
             const double* row = values + (top + r) * stride + start;
             for (Index j = 0; j < size; ++j) turned[j * max_lanes + r] = row[j];
           }
-          for (Index j = 0; j < size; ++j) {
-            for (const Term& term : terms(first + start + j)) {
-              HINGE_UNROLL
-              for (Index r = 0; r < max_lanes; r += P::lanes) {
-                double* const sum = out + term.output * max_lanes + r;
-                mul_add(P::all(term.coefficient), P::load(&turned[j * max_lanes + r]), P::load(sum))
-                    .store(sum);
-              }
+          for (const Term& term : terms(first + start, size)) {
+            const double* const in = &turned[(term.input - first - start) * max_lanes];
+            double* const sum = out + term.output * max_lanes;
+            HINGE_UNROLL
+            for (Index r = 0; r < max_lanes; r += P::lanes) {
+              mul_add(P::all(term.coefficient), P::load(in + r), P::load(sum + r)).store(sum + r);
             }
           }
         }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/compute/panels.hpp"
 #include "hinge/core/buffers.hpp"
 #include "hinge/core/index.hpp"
 
@@ -42,6 +43,27 @@ class RowCache {
   void* find(Index point) {
     const int slot = places_[point].slot;
     return slot < 0 ? nullptr : row(slot);
+  }
+
+  /// A range of positions in the rows.
+  struct Stretch {
+    Index first;
+    Index size;
+  };
+
+  /// The stretches, in whole units of padding, that hold the given columns.
+  std::vector<Stretch> stretches(Indices points) const {
+    std::vector<char> needed(ceil_div(std::ssize(columns_), row_padding));
+    for (const Index point : points) needed[column_of(point) / row_padding] = 1;
+    std::vector<Stretch> found;
+    for (Index at = 0; at < std::ssize(needed) * row_padding; at += row_padding) {
+      if (needed[at / row_padding] == 0) continue;
+      const bool joins = !found.empty() && found.back().first + found.back().size == at &&
+                         found.back().size < 1024;
+      if (!joins) found.push_back({at, 0});
+      found.back().size += row_padding;
+    }
+    return found;
   }
 
   /// Reorders the columns so that the given ones come first. Returns the pairs of positions to swap

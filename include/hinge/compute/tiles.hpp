@@ -50,7 +50,13 @@ template <PackType P, Form F, Real T>
 HINGE_INLINE void combine(const Point<T>* points, Index count, const T* panel, Index width,
                           T* out) {
   if constexpr (F != Form::Sparse) {
-    if (count == tile_rows) {
+    if (count > 1) {
+      // Repeating the last point costs less than reading the panel once for each.
+      std::array<Point<T>, tile_rows> padded;
+      if (count < tile_rows) {
+        for (Index r = 0; r < tile_rows; ++r) padded[r] = points[std::min(r, count - 1)];
+        points = padded.data();
+      }
       constexpr int packs = sizeof(P) == 64 ? 4 : 2;  // fills 32 or 16 registers
       Index c = 0;
       for (; width - c > packs / 2 * P::lanes; c += packs * P::lanes) {

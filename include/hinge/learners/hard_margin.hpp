@@ -91,9 +91,9 @@ struct HardMargin {
   static Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) {
     detail::refuse_twins(task, solver.gram());
     detail::Hulls hulls(task, solver, 1, false);
-    // The solver checks every point. A third of the tolerance leaves room for its rounding, so that
+    // The solver checks every point. Half the tolerance leaves room for its rounding, so that
     // y g(x) >= 1 - tolerance holds in exact arithmetic too.
-    if (!hulls.solve(earlier, 3)) {
+    if (!hulls.solve(earlier, 2)) {
       throw NotSeparable(
           hulls.machine().rows,
           std::max(hulls.resolution(), hulls.margin() < 0 ? 0 : hulls.half_distance()));

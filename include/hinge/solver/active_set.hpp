@@ -34,7 +34,8 @@ class ActiveSet {
 
   /// Roughly how many pair steps on a block cost as much as one step with a basis of this size.
   static double step_cost(Index size, Index rank) {
-    return double(2 * size + 256 + rank * (size / 4 + rank / 2 + 64)) / double(size + 128);
+    const Index cycles = 2 * size + 256 + rank * (size / 4 + rank / 2 + 64);
+    return double(cycles) / double(size + 128);
   }
 
   Index rank() const { return factor_.size(); }

@@ -41,7 +41,14 @@ class Solver {
           .run(problem, start, unit.measure ? 0 : tolerance * unit.size);
     }
     make_feasible(problem, start);
-    begin(problem, std::move(start), precision_for(problem, tolerance * unit.size));
+    // Values may end far below their bounds. Where double is dear, it waits until they prove large.
+    const double bound = largest_bound(problem);
+    const bool hopeful = unit.measure || gram().cost(Precision::Single) > dear_cost;
+    const auto precision_to_reach = [&](double target, const std::vector<double>& values) {
+      return precision_for(problem, hopeful ? largest_size(values) : bound, target);
+    };
+    const Precision precision = precision_to_reach(tolerance * unit.size, start);
+    begin(problem, std::move(start), precision);
 
     double aim = unbounded;
     for (int setbacks = 0;;) {
@@ -57,10 +64,11 @@ class Solver {
       if ((gap <= target || gap > aim || gap == 0) && ++setbacks > 12)
         give_up(problem, "in double precision");
 
-      // A measured size that the violation still rivals may be far off, so aim only a little lower.
-      aim = std::max(0.9 * target, unit.measure && size < 4 * gap ? gap / 8 : 0);
-      const bool outgrown =
-          now_.precision == Precision::Single && precision_for(problem, aim) == Precision::Double;
+      // Aim only a little lower while a measured size may be far off, or the precision is on trial.
+      const bool is_single = now_.precision == Precision::Single;
+      const bool on_trial = is_single && precision_for(problem, bound, target) == Precision::Double;
+      aim = std::max(0.9 * target, (unit.measure && size < 4 * gap) || on_trial ? gap / 8 : 0);
+      const bool outgrown = is_single && precision_to_reach(aim, now_.values) == Precision::Double;
       if (gap <= target || outgrown) {
         recompute(problem, Precision::Double);
         aim = unbounded;
@@ -72,12 +80,18 @@ class Solver {
   }
 
  private:
-  Precision precision_for(const Problem& problem, double target) const {
-    const double bound = largest_bound(problem);
+  static double largest_size(const std::vector<double>& values) {
+    double largest = 0;
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+    return largest;
+  }
+
+  /// For values up to the given size.
+  Precision precision_for(const Problem& problem, double size, double target) const {
     const double error = gram().single_precision_error();
     const bool worthwhile = double(problem.variables.size()) * gram().cost(Precision::Single) > 200;
-    return worthwhile && error < 1 && 10 * error * bound < target ? Precision::Single
-                                                                  : Precision::Double;
+    return worthwhile && error < 1e-2 && 10 * error * size < target ? Precision::Single
+                                                                    : Precision::Double;
   }
 
   void begin(const Problem& problem, std::vector<double> start, Precision precision) {
