@@ -50,7 +50,9 @@ bool is_quantity(TrainingData& data) {
 }  // namespace
 
 bool detects_novelty(const LearnerSettings& settings) {
-  return settings.learner == int(Method::OneClass) || settings.learner == int(Method::Svdd);
+  if (!settings.learner) return false;
+  const auto method = static_cast<Method>(*settings.learner);
+  return method == Method::OneClass || method == Method::Svdd;
 }
 
 bool regresses(Method method) { return method == Method::EpsilonSvr || method == Method::NuSvr; }

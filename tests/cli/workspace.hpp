@@ -83,7 +83,8 @@ inline std::string lattice(int rows, bool quantity, bool libsvm = false) {
   for (int i = 0; i < rows; ++i) {
     const int a = 1 + i * 37 % 101;
     const int b = 1000 + 10 * (i * 53 % 97);
-    const double y = quantity ? 0.5 * a + 0.0125 * b : 2 + 4 * ((a - 1) / 34);
+    const int stripe = (a - 1) / 34;
+    const double y = quantity ? 0.5 * a + 0.0125 * b : 2 + 4 * stripe;
     if (libsvm) {
       text << y << " 1:" << a << " 2:" << b << '\n';
     } else {

@@ -44,7 +44,8 @@ void export_libsvm(const SavedModel& saved, const Settings& settings, Json& repo
   }
   if (model.is_calibrated())
     report["notes"].push_back("give svm-predict -b 1, to predict by probability as the model does");
-  LibsvmModel file{.model = model, .labels = libsvm_labels(model.classes(), report)};
+  LibsvmModel file{.model = {model.expansion(), model.recipe()},
+                   .labels = libsvm_labels(model.classes(), report)};
   file.sigmoids = model.readout().sigmoids;
   write_output([&] { write_libsvm_model(settings.output, file, range); });
 }

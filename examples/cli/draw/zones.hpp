@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "draw/svg.hpp"
@@ -28,7 +29,9 @@ class Zones {
     int inside;
     int outside;
 
-    auto operator<=>(const Crossing&) const = default;
+    bool operator<(const Crossing& other) const {
+      return std::pair(inside, outside) < std::pair(other.inside, other.outside);
+    }
   };
 
   std::vector<Point> locate(const std::vector<Crossing>& crossings, int zone) const;

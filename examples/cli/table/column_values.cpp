@@ -13,6 +13,7 @@ void ColumnValues::add(Table& table) {
       }
       if (std::ssize(codes_) == row) numbers_.resize(row);
       numbers_.push_back(*number);
+      sum_ += *number;
       ++number_count_;
       return;
     }
@@ -20,12 +21,6 @@ void ColumnValues::add(Table& table) {
   codes_.resize(row, -1);
   codes_.push_back(known != code_of_.end() ? known->second : add_word(table, cell));
   ++words_[codes_.back()].count;
-}
-
-double ColumnValues::mean() const {
-  double sum = 0;
-  for (const double number : numbers_) sum += number / static_cast<double>(number_count_);
-  return sum;
 }
 
 int ColumnValues::add_word(const Table& table, std::string_view cell) {

@@ -38,7 +38,7 @@ class ColumnValues {
   int word_at(Index row) const { return codes_[row]; }
   double number_at(Index row) const { return numbers_[row]; }
 
-  double mean() const;
+  double mean() const { return sum_ / static_cast<double>(number_count_); }
 
  private:
   int add_word(const Table& table, std::string_view cell);
@@ -48,6 +48,7 @@ class ColumnValues {
   bool all_words_;
   Index rows_ = 0;
   Index number_count_ = 0;
+  double sum_ = 0;
   // Each ends at the last row of its kind, so a column of one kind pays for one.
   std::deque<double> numbers_;
   std::vector<int> codes_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "hinge/io/numbers.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -100,7 +99,7 @@ std::string_view currency_of(std::string_view cell) {
   return {};
 }
 
-std::optional<double> NumberReader::read(std::string_view cell) {
+std::optional<double> NumberReader::read_formatted(std::string_view cell) {
   if (mark_ != 0) return number_with_mark(cell, mark_);
   const std::optional<double> with_point = number_with_mark(cell, '.');
   if (std::none_of(cell.begin(), cell.end(), [](char c) { return c == '.' || c == ','; })) {

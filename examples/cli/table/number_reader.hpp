@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "hinge/io/numbers.hpp"
 
 namespace hinge::cli {
 
@@ -26,12 +29,26 @@ class NumberReader {
   /// is refused, and so is 1.234 if `doubt_points`.
   NumberReader(char mark, bool doubt_points) : mark_(mark), doubt_points_(doubt_points) {}
 
-  std::optional<double> read(std::string_view cell);
+  /// The usual case is inline, as returning an optional through calls costs more than the parsing.
+  [[gnu::always_inline]] std::optional<double> read(std::string_view cell) {
+    double value = 0;
+    const bool is_plain =
+        (mark_ == '.' || std::find(cell.begin(), cell.end(), '.') == cell.end()) &&
+        detail::read_whole(cell, value) == std::errc() && detail::is_finite(value);
+    if (!is_plain) {
+      const std::optional<double> formatted = read_formatted(cell);
+      if (!formatted) return std::nullopt;
+      value = *formatted;
+    }
+    return value;
+  }
 
   /// Why read() refused a cell, in words that follow the cell's text.
   std::string fault(std::string_view cell) const;
 
  private:
+  std::optional<double> read_formatted(std::string_view cell);
+
   char mark_;
   bool doubt_points_;
 };
