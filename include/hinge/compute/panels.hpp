@@ -141,7 +141,7 @@ class Panels {
     }
   }
 
-  [[gnu::noinline]] void multiply_tails(Points points, T* out) const {
+  HINGE_NOINLINE void multiply_tails(Points points, T* out) const {
     std::fill_n(out, std::ssize(points) * stride(), T{0});
     for (const Point<T>& point : points) {
       for (int k = point.head; k < point.size; ++k) {

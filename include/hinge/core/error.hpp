@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "hinge/core/noinline.hpp"
+
 namespace hinge {
 
 /// Everything that hinge throws. The message names the argument and the cause.
@@ -67,13 +69,13 @@ class MessagePart {
 
 using Message = std::initializer_list<MessagePart>;
 
-[[gnu::noinline]] inline std::string join(Message parts) {
+HINGE_NOINLINE inline std::string join(Message parts) {
   std::string message;
   for (const MessagePart& part : parts) part.append_to(message);
   return message;
 }
 
-[[noreturn, gnu::noinline]] inline void fail(Message parts) { throw Error(join(parts)); }
+[[noreturn]] HINGE_NOINLINE inline void fail(Message parts) { throw Error(join(parts)); }
 
 inline void require(bool condition, Message parts) {
   if (!condition) fail(parts);

@@ -104,7 +104,7 @@ class RowParser {
   /// By its bits, because -ffast-math makes the smallest numbers compare equal to zero.
   static bool is_zero(double value) { return std::bit_cast<std::uint64_t>(value) << 1U == 0; }
 
-  [[gnu::noinline]] static void make_room(ParsedRows& rows) {
+  HINGE_NOINLINE static void make_room(ParsedRows& rows) {
     const std::size_t size = rows.values.size() + 1024;
     rows.indices.resize(size);
     rows.values.resize(size);
@@ -168,7 +168,7 @@ class RowParser {
     refuse(word, {"the value ", number_fault(word.substr(colon + 1))});
   }
 
-  [[noreturn, gnu::noinline]] void refuse(std::string_view word, Message cause) const {
+  [[noreturn]] HINGE_NOINLINE void refuse(std::string_view word, Message cause) const {
     fail({name_, ", line ", line_, ": ", excerpt(word), ": ", join(cause)});
   }
 

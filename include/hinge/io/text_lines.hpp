@@ -75,7 +75,7 @@ class TextLines {
     if (has_word()) refuse({excerpt(word()), ": expected the end of the line"});
   }
 
-  [[noreturn, gnu::noinline]] void refuse(Message cause) const {
+  [[noreturn]] HINGE_NOINLINE void refuse(Message cause) const {
     fail({name_, ", line ", line_, ": ", join(cause)});
   }
 

@@ -46,7 +46,7 @@ class Block {
     return *columns_;
   }
 
-  [[gnu::noinline]] const double* fetch(Index v) {
+  HINGE_NOINLINE const double* fetch(Index v) {
     columns().fill(points_.subspan(v, 1), claim(v));
     return rows_[v];
   }

@@ -27,7 +27,7 @@ class Least {
   /// No key to come can be among the least unless it is below this.
   double limit() const { return limit_; }
 
-  [[gnu::noinline]] void trim() {
+  HINGE_NOINLINE void trim() {
     if (std::ssize(best_) <= count_) return;
     std::nth_element(best_.begin(), best_.begin() + count_ - 1, best_.end());
     best_.resize(count_);
