@@ -52,8 +52,9 @@ class Scaler {
       for (; zero != moved_zeros_.end() && zero->first <= it.index(); ++zero) {
         if (zero->first < it.index()) text += zero->second, ++count;
       }
-      if (knows(it.index()))
+      if (knows(it.index())) {
         count += append(text, ranges_.features[slots_.slot(it.index())], it.value());
+      }
     }
     for (; zero != moved_zeros_.end(); ++zero) text += zero->second, ++count;
     text += '\n';

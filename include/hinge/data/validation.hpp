@@ -34,8 +34,9 @@ inline void check_values(const Row& row, Index index) {
   row.for_each([&](Index, double value) { largest = std::max(largest, magnitude_bits(value)); });
   if (largest > magnitude_bits(largest_value)) {
     row.for_each([&](Index column, double value) {
-      if (!is_usable(value))
+      if (!is_usable(value)) {
         refuse_value({"x(", index, ", ", column - row.first_column, ")"}, value);
+      }
     });
   }
   if (row.sparse && std::adjacent_find(row.columns, row.columns + row.size,

@@ -100,8 +100,9 @@ inline void write_c_header(std::ostream& stream, const AnyModel& model,
   out.code({"/* A ", to_string(model.kind()), " exported by hinge, in C99.\n",
             "   Pass raw features to @predict or @predict_sparse, at the end of this file. */\n",
             "#ifndef $HINGE_MODEL_H\n#define $HINGE_MODEL_H\n\n"});
-  if (kernel == KernelType::Rbf || kernel == KernelType::Sigmoid || model.is_calibrated())
+  if (kernel == KernelType::Rbf || kernel == KernelType::Sigmoid || model.is_calibrated()) {
     out.code({"#include <math.h>\n\n"});
+  }
   out.code({detail::c_text::opening});
   detail::write_c_interface(out, model);
   detail::write_c_tables(out, model);

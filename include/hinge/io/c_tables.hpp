@@ -70,16 +70,18 @@ struct CTables {
       });
     }
     std::vector<int> tail;
-    for (Index k = 0; k < used.size(); ++k)
+    for (Index k = 0; k < used.size(); ++k) {
       (2 * filled[k] > x.rows() ? columns : tail).push_back(used.columns()[k]);
+    }
     head = std::ssize(columns);
     require(head * x.rows() <= std::max(Index{1} << 22U, 16 * x.stored_values()),
             {"the model's sparse values are too large to export compactly; train it with scaling"});
 
     // A sample's norm counts scaled columns that no vector has.
     for (const ColumnScale& scale : model.scaling().columns()) {
-      if ((rbf || uses_self) && used.slot(scale.column) == ColumnMap::absent)
+      if ((rbf || uses_self) && used.slot(scale.column) == ColumnMap::absent) {
         tail.push_back(scale.column);
+      }
     }
     std::sort(tail.begin(), tail.end());
     columns.insert(columns.end(), tail.begin(), tail.end());

@@ -37,8 +37,10 @@ inline void write_envelope(std::ostream& stream, std::string_view description,
   header(model_version, std::ssize(description), checksum(description), std::ssize(dense_values),
          checksum(dense_values));
   header(checksum(header.bytes()));
-  for (const std::string_view part : {model_signature, {header.bytes()}, description, dense_values})
+  for (const std::string_view part :
+       {model_signature, {header.bytes()}, description, dense_values}) {
     stream.write(part.data(), std::ssize(part));
+  }
 }
 
 /// Up to `size` bytes. Memory follows what the source holds, not what a header claims.

@@ -146,8 +146,9 @@ class LibsvmReader {
     if (!used) return;
     ++kept_;
     if (precomputed()) return keep_serial();
-    for (Index k = 0; k < parsed_.entries(); ++k)
+    for (Index k = 0; k < parsed_.entries(); ++k) {
       vectors_.add(parsed_.indices[k], parsed_.values[k]);
+    }
     vectors_.end_row();
     width_ = std::max(width_, parsed_.width);
   }

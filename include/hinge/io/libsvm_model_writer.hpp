@@ -86,8 +86,9 @@ class LibsvmWriter {
   /// from the origin, as with timestamps, their terms cancel to rounding error.
   bool needs_weights() const {
     double largest = 0;
-    for (Index j = 0; j < vectors_.rows(); ++j)
+    for (Index j = 0; j < vectors_.rows(); ++j) {
       largest = std::max(largest, vectors_.row(j).squared_norm());
+    }
     return std::any_of(
         model_.machines().begin(), model_.machines().end(), [&](const Machine& machine) {
           double total = 0;
@@ -160,12 +161,14 @@ class LibsvmWriter {
         << libsvm_kernel_names[static_cast<int>(kernel.type)] << '\n';
     if (kernel.type == KernelType::Polynomial) out << "degree " << kernel.degree << '\n';
     if (kernel.uses_gamma()) list("gamma", std::array{kernel.gamma.value()});
-    if (kernel.uses_gamma() && kernel.type != KernelType::Rbf)
+    if (kernel.uses_gamma() && kernel.type != KernelType::Rbf) {
       list("coef0", std::array{kernel.coef0});
+    }
     out << "nr_class " << order_.size() << "\ntotal_sv " << lines_.size() << '\n';
     list("rho", rho_);
-    if (file_.classifies())
+    if (file_.classifies()) {
       list("label", gather(file_.labels, std::vector<Index>(order_.begin(), order_.end())));
+    }
     if (!file_.sigmoids.empty()) {
       // Swapping a sigmoid's classes negates both g and the exponent: a stays, and b changes sign.
       out << "probA";

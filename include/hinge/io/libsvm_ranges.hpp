@@ -136,8 +136,9 @@ inline LibsvmRanges read_libsvm_ranges(const std::filesystem::path& path) {
   ranges.limits = detail::read_interval(next(), false);
   for (int previous = -1; lines.next();) {
     const int index = lines.integer("the index", 0, max_feature_index);
-    if (index <= previous)
+    if (index <= previous) {
       lines.refuse({"indices must ascend, but ", index, " follows ", previous});
+    }
     ranges.features.push_back({index, detail::read_interval(lines, true)});
     previous = index;
   }

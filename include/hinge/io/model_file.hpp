@@ -50,8 +50,9 @@ inline void check_readout(const Readout& readout, const Recipe& recipe,
   check_sides(machines, classes, recipe.multiclass);
   require(readout.sigmoids.empty() || (classes > 0 && readout.sigmoids.size() == machines.size()),
           {"the sigmoids do not match the machines"});
-  for (const auto& [a, b] : readout.sigmoids)
+  for (const auto& [a, b] : readout.sigmoids) {
     require(is_finite(a) && is_finite(b), {"a sigmoid is not finite"});
+  }
 }
 
 template <std::same_as<ByteWriter> Writer = ByteWriter>

@@ -68,8 +68,9 @@ struct CombinedKernel {
       kernel.block(rows, columns, out);
     } else {
       for (Index i = 0; i < out.rows(); ++i) {
-        for (Index j = 0; j < out.cols(); ++j)
+        for (Index j = 0; j < out.cols(); ++j) {
           out(i, j) = static_cast<double>(kernel(*rows[i], *columns[j]));
+        }
       }
     }
   }

@@ -80,8 +80,9 @@ inline std::vector<Indices> batches_of(const Tasks& tasks, Indices order, int pr
     const double wanted = (one_each ? total : std::max(left / 3, total / 128)) / processes;
     Index size = 0;
     double work = 0;
-    while (size < std::ssize(order) && (work <= 0 || work < wanted || processes == 1))
+    while (size < std::ssize(order) && (work <= 0 || work < wanted || processes == 1)) {
       work += work_of(tasks, order[size++]);
+    }
     batches.push_back(order.first(size));
     order = order.subspan(size);
     left -= work;
@@ -172,8 +173,9 @@ inline std::vector<Machine> fit_machines(const Fit& fit, const Gram& gram, const
     return Fitted{fit_task(fit, tasks, t, tasks[t], solver, earlier[t])};
   };
   std::vector<Machine> machines;
-  for (Fitted& fitted : train_tasks(gram, tasks, options.scheduler(), monitor, train))
+  for (Fitted& fitted : train_tasks(gram, tasks, options.scheduler(), monitor, train)) {
     machines.push_back(std::move(fitted.machine));
+  }
   return machines;
 }
 

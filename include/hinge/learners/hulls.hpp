@@ -42,8 +42,9 @@ class Hulls {
       const bool settled = solution.report.violation < 1e-3 * std::abs(margin());
       const bool trusted =
           solution.precision == Precision::Double && solution.report.status == Status::Converged;
-      if (trusted && (half_distance() <= resolution() || (settled && margin() < 0)))
+      if (trusted && (half_distance() <= resolution() || (settled && margin() < 0))) {
         throw Touching();
+      }
       return margin() / strictness;
     };
     std::vector<double> start = start_from(earlier, problem_, 1);

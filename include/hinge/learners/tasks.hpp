@@ -66,8 +66,9 @@ class Tasks {
       return;
     }
     const int classes = targets.classes.count();
-    if (classes < 2)
+    if (classes < 2) {
       fail({"y has only one class, ", targets.classes.names.front(), "; classification needs two"});
+    }
     sides_ = sides_of(classes, options.multiclass);
     members_.resize(classes);
     totals_.resize(classes);
@@ -95,8 +96,9 @@ class Tasks {
   std::pair<double, double> side_weights(Index t) const {
     const auto [positive, negative] = sides_[t];
     double rest = 0;
-    for (int k = 0; negative < 0 && k < std::ssize(totals_); ++k)
+    for (int k = 0; negative < 0 && k < std::ssize(totals_); ++k) {
       rest += k != positive ? totals_[k] : 0;
+    }
     return {totals_[positive], negative < 0 ? rest : totals_[negative]};
   }
 

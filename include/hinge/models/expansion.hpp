@@ -43,9 +43,10 @@ class Expansion {
         value += biases_[m] + (uses_self_ ? machines_[m].self_weight * self(r) : 0);
         finite &= magnitude_bits(value) < magnitude_bits(1e308);
       }
-      if (!finite)
+      if (!finite) {
         fail({"the decision value of row ", first + r,
               " of x is not finite: its kernel values are too large"});
+      }
       sink(first + r, sums.outputs(r));
     }
   }

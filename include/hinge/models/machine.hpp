@@ -70,8 +70,9 @@ inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
   }
   std::vector<Index> rows;
   if (end > 64 * terms) {  // A mark for every row would be out of proportion to the model.
-    for (const Machine& machine : machines)
+    for (const Machine& machine : machines) {
       rows.insert(rows.end(), machine.rows.begin(), machine.rows.end());
+    }
     std::sort(rows.begin(), rows.end());
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     return rows;
