@@ -20,6 +20,18 @@ enum class Form {
   Sparse,      ///< x.z over the entries of x.
 };
 
+/// For two rows of one matrix.
+inline double sum_of_absolute_products(const Row& a, const Row& b) {
+  if (!a.sparse) return sum_over(a.size, [&](Index k) { return std::abs(a[k] * b[k]); });
+  double sum = 0;
+  Index at = 0;
+  a.for_each([&](Index column, double value) {
+    while (at < b.size && b.columns[at] < column) ++at;
+    if (at < b.size && b.columns[at] == column) sum += std::abs(value * b[at]);
+  });
+  return sum;
+}
+
 /// Chooses from the data how a built-in kernel is evaluated, and says how fast and exact that is.
 class Survey {
  public:
@@ -72,10 +84,13 @@ class Survey {
     return sensitivity_of(reach(), grows ? std::pow(terms, kernel_.degree) : is_rbf() ? 1 : 0);
   }
 
-  double sensitivity_at(Index i, Index j, double value) const {
-    return kernel_.uses_gamma()
-               ? sensitivity_of(*kernel_.gamma * std::sqrt(norms_[i]) * std::sqrt(norms_[j]), value)
-               : 0;
+  /// The same for the value of rows i and j of the data.
+  double sensitivity_at(const Samples& x, Index i, Index j, double value) const {
+    if (!kernel_.uses_gamma()) return 0;
+    const double at_most =
+        sensitivity_of(*kernel_.gamma * std::sqrt(norms_[i]) * std::sqrt(norms_[j]), value);
+    if (is_rbf() || at_most < 100 * std::abs(value)) return at_most;
+    return sensitivity_of(*kernel_.gamma * sum_of_absolute_products(x.row(i), x.row(j)), value);
   }
 
  private:

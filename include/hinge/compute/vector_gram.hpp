@@ -64,7 +64,7 @@ class VectorGram final : public Gram {
 
   double sensitivity() const override { return encoding_.sensitivity(); }
   double sensitivity_at(Index i, Index j, double value) const override {
-    return encoding_.sensitivity_at(i, j, value);
+    return encoding_.sensitivity_at(x_, i, j, value);
   }
 
   std::unique_ptr<Columns> columns(Indices points, Precision precision,

@@ -19,8 +19,9 @@ namespace hinge::detail {
 /// The number of threads to use when the caller asked for `requested`; 0 asks for all.
 inline int thread_count([[maybe_unused]] int requested) {
 #ifdef HINGE_OPENMP
-  if (omp_in_parallel() != 0) return 1;
-  return requested > 0 ? std::min(requested, omp_get_num_procs()) : omp_get_max_threads();
+  if (requested == 1 || omp_in_parallel() != 0) return 1;
+  static const int processors = omp_get_num_procs();  // a system call
+  return requested > 0 ? std::min(requested, processors) : omp_get_max_threads();
 #else
   return 1;
 #endif

@@ -42,7 +42,12 @@ class Hulls {
       const bool settled = solution.report.violation < 1e-3 * std::abs(margin());
       const bool trusted =
           solution.precision == Precision::Double && solution.report.status == Status::Converged;
-      if (trusted && (half_distance() <= resolution() || (settled && margin() < 0))) {
+      // An indefinite kernel can leave the margin negative, or at zero with the hulls' distance
+      // imaginary.
+      const bool vanishing =
+          solution.quadratic < 0 &&
+          solution.report.violation < 1e-10 * problem_.sums[0] * radius_ * radius_;
+      if (trusted && (half_distance() <= resolution() || (settled ? margin() < 0 : vanishing))) {
         throw Touching();
       }
       return margin() / strictness;

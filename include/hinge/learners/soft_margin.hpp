@@ -15,10 +15,10 @@ struct SoftMargin {
 
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
     detail::Problem problem;
-    problem.variables.reserve(task.size());
+    problem.variables.resize(task.size());
     for (Index k = 0; k < task.size(); ++k) {
-      problem.variables.push_back(
-          detail::signed_variable(task.rows[k], task.y[k], -task.y[k], c * task.weights[k]));
+      problem.variables[k] =
+          detail::signed_variable(task.rows[k], task.y[k], -task.y[k], c * task.weights[k]);
     }
     const detail::Solution& solution =
         solver.solve(problem, detail::start_from(earlier, problem, c));

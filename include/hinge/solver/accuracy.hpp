@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "hinge/solver/problem.hpp"
+#include "hinge/solver/solution.hpp"
 
 // How far a solution's gradient can be trusted.
 namespace hinge::detail {

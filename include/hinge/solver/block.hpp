@@ -14,10 +14,14 @@ class Block {
  public:
   explicit Block(KernelMatrix& matrix) : matrix_(matrix) {}
 
-  /// The points must outlive the block's use, and be in the matrix's focus.
+  /// The points must be in the matrix's focus. Loading the same ones again keeps their rows.
   void load(Indices points, double needed_share) {
+    if (precision_ == matrix_.precision() &&
+        std::equal(points.begin(), points.end(), points_.begin(), points_.end()))
+      return;
     const Index size = std::ssize(points);
-    points_ = points;
+    points_.assign(points.begin(), points.end());
+    precision_ = matrix_.precision();
     stride_ = round_up(size, row_padding);
     if (size * stride_ > capacity_) {
       capacity_ = size * stride_;
@@ -29,7 +33,7 @@ class Block {
     diagonal_.assign(stride_, 0);
     for (Index v = 0; v < size; ++v) diagonal_[v] = matrix_.gram().diagonal()[points[v]];
     // A row computed alone costs about twice as much, and has one thread.
-    const bool mostly_needed = 2 * needed_share * thread_count(matrix_.threads()) > 1;
+    const bool mostly_needed = 2 * needed_share * matrix_.threads() > 1;
     if (matrix_.cost() > dear_cost || mostly_needed) fetch_all();
   }
 
@@ -47,7 +51,7 @@ class Block {
   }
 
   HINGE_NOINLINE const double* fetch(Index v) {
-    columns().fill(points_.subspan(v, 1), claim(v));
+    columns().fill({&points_[v], 1}, claim(v));
     return rows_[v];
   }
 
@@ -72,7 +76,8 @@ class Block {
   }
 
   KernelMatrix& matrix_;
-  Indices points_;
+  std::vector<Index> points_;
+  Precision precision_ = Precision::Double;
   Index stride_ = 0;
   Index capacity_ = 0;
   Index filled_ = 0;

@@ -8,6 +8,13 @@
 
 namespace hinge::detail {
 
+struct Aim {
+  double enough;  ///< The violation at which to stop,
+  double best;    ///< unless the active-set method is at work, for which more digits cost little.
+  double moving_share = 0;     ///< A guess at the share of the variables that will move.
+  bool holds_all_free = true;  ///< If so, slow progress over many blocks counts as slow.
+};
+
 /// Solves one working set after another. Pair steps come first, since they are cheap; once they
 /// have cost a good part of what the active-set method would, that takes a turn. Neither can then
 /// waste much more time than the other needs.
@@ -25,21 +32,21 @@ class BlockSolver {
     step_pairs(problem, target, 3 * problem.size() / 2, budget);
   }
 
-  /// `moving_share` is a guess at the share of the variables that will move.
-  void solve(Subproblem& problem, double target, Budget& budget, double moving_share) {
-    block_.load(problem.points(), moving_share);
-    const double patience = stiff_ ? 0.1 : 0.4;
+  void solve(Subproblem& problem, const Aim& aim, Budget& budget) {
+    block_.load(problem.points(), aim.moving_share);
+    const double patience = stiff_ ? 0.1 : 0.6;
     stiff_ = false;
-    for (Index spent = 0; is_unfinished(problem, target, budget);) {
-      const Index turn = std::clamp<Index>(spent, problem.size() / 4 + 64, 1 << 16);
-      step_pairs(problem, target, turn, budget);
-      spent += turn;
+    if (!aim.holds_all_free) spent_ = 0;
+    for (Index turn = problem.size() / 4 + 64; is_unfinished(problem, aim.enough, budget);
+         turn = std::min<Index>(2 * turn, 1 << 16)) {
+      step_pairs(problem, aim.enough, turn, budget);
       const double price = active_set_price(problem);
-      if (double(spent) < patience * price || !is_unfinished(problem, target, budget)) continue;
+      if (double(spent_) < patience * price || !is_unfinished(problem, aim.best, budget)) continue;
       ActiveSet method(problem, block_, 4 * rank_);
-      budget.spend(method.run(target, budget.left(), 8 * std::max(price, double(turn))));
-      stiff_ = violation(problem.extremes()) <= target;
+      budget.spend(method.run(aim.best, budget.left(), 8 * std::max(price, double(turn))));
+      stiff_ = violation(problem.extremes()) <= aim.enough;
       rank_ = std::max(least_rank, stiff_ ? method.rank() * 5 / 4 : method.rank() * 2);
+      spent_ = 0;
     }
   }
 
@@ -53,19 +60,22 @@ class BlockSolver {
 
   /// A turn without a step still counts, so that the budget ends any stall.
   void step_pairs(Subproblem& problem, double target, Index limit, Budget& budget) {
-    budget.spend(
-        std::max<Index>(1, run_smo(problem, block_, target, std::min(limit, budget.left()))));
+    const Index steps =
+        std::max<Index>(1, run_smo(problem, block_, target, std::min(limit, budget.left())));
+    budget.spend(steps);
+    spent_ += steps;
   }
 
-  /// In pair steps: about one of its own for each free variable.
+  /// In pair steps: one of its own for every few free variables.
   double active_set_price(const Subproblem& problem) const {
     Index free = 0;
     for (Index v = 0; v < problem.size(); ++v) free += problem.is_free(v) ? 1 : 0;
-    return double(free + 32) * ActiveSet::step_cost(problem.size(), std::min(free, rank_));
+    return (0.4 * double(free) + 32) * ActiveSet::step_cost(problem.size(), std::min(free, rank_));
   }
 
   Block block_;
   Index rank_ = least_rank;  ///< A guess at the size of the next basis.
+  Index spent_ = 0;          ///< Pair steps since the active-set method's last turn.
   bool stiff_ = false;
 };
 

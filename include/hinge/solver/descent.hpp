@@ -40,10 +40,12 @@ class Descent {
     Rounds rounds{distinct_points(problem.points())};
     if (problem.size() <= one_block) {
       matrix_.focus(rounds.points);
-      blocks_.solve(problem, target, budget, 0);
+      blocks_.solve(problem, {target, target}, budget);
       return;
     }
-    if (problem.size() <= max_packed && matrix_.cost() < cheap_enough_to_try) {
+    // A smallish problem may prove easy, and is then quickest as one block.
+    if (budget.used() < problem.size() && problem.size() <= max_packed &&
+        matrix_.cost() < cheap_enough_to_try) {
       matrix_.focus(rounds.points);
       blocks_.attempt(problem, target, budget);
     }
@@ -57,7 +59,10 @@ class Descent {
         shrink(problem, choice.unsettled(), std::max(target, gap / 10), budget);
       } else {
         const std::vector<Index> chosen = choice.working_set(rounds.kept, rounds.fresh);
-        solve_round(problem, chosen, rounds, std::max(target / 2, gap / 7), budget);
+        solve_round(problem, chosen, rounds,
+                    {std::max(target / 2, gap / 7), std::max(target / 2, gap / 40),
+                     rounds.moving_share, rounds.holds_all_free},
+                    budget);
       }
     }
   }
@@ -74,13 +79,14 @@ class Descent {
     std::vector<Index> kept = {};  ///< Free variables, which fresh violators need in order to move.
     Index fresh = least_fresh;
     double moving_share = 0;
+    bool holds_all_free = true;
   };
 
-  void solve_round(Subproblem& problem, Indices chosen, Rounds& rounds, double target,
+  void solve_round(Subproblem& problem, Indices chosen, Rounds& rounds, const Aim& aim,
                    Budget& budget) {
     Subproblem part = problem.subset(chosen);
     matrix_.focus(rounds.points);
-    blocks_.solve(part, target, budget, rounds.moving_share);
+    blocks_.solve(part, aim, budget);
     problem.take_steps(chosen, part);
     const PointWeights steps = part.net_steps();
     add_product_at(matrix_, problem.points(), rounds.points, steps, problem.gradient());
@@ -99,10 +105,12 @@ class Descent {
                         std::back_inserter(newest_first));
     for (const Index v : rounds.kept) newest_first.push_back(v);
     rounds.kept.clear();
-    const Index room = blocks_.is_stiff() ? 2 * one_block : one_block;
+    const Index room =
+        blocks_.is_stiff() || problem.size() <= max_packed ? 2 * one_block : one_block;
     for (const Index v : newest_first) {
       if (problem.is_free(v) && std::ssize(rounds.kept) < room) rounds.kept.push_back(v);
     }
+    rounds.holds_all_free = std::ssize(rounds.kept) < room;
   }
 
   void shrink(Subproblem& problem, Indices active, double target, Budget& budget) {

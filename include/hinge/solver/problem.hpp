@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "hinge/compute/gram.hpp"
-#include "hinge/solver/options.hpp"
 
 namespace hinge::detail {
 
@@ -33,19 +32,6 @@ struct Problem {
   std::array<double, 2> sums{};
 };
 
-struct Solution {
-  std::vector<double> values;
-  std::vector<double> gradient;
-  std::vector<double> w;           ///< The sum of b[i] x[i], if the Gram matrix is linear.
-  std::array<double, 2> level{};   ///< Each group's multiplier: the gradient of its free variables.
-  std::array<double, 2> lowest{};  ///< The least gradient among those that can rise.
-  double quadratic = 0;            ///< b'Kb
-  double target = 0;               ///< The tolerance times its unit.
-  Index at_limit = 0;              ///< Variables at a bound other than zero.
-  Precision precision = Precision::Double;
-  Report report;
-};
-
 /// Weights on points, those of adjacent variables on one point merged.
 class PointWeights {
  public:
@@ -68,6 +54,8 @@ class PointWeights {
 
 inline PointWeights weights_of(const Problem& problem, const std::vector<double>& values) {
   PointWeights sum;
+  sum.points.reserve(values.size());
+  sum.weights.reserve(values.size());
   for (Index v = 0; v < std::ssize(values); ++v) sum.add(problem.variables[v].point, values[v]);
   return sum;
 }
@@ -110,8 +98,9 @@ inline void make_feasible(const Problem& problem, std::vector<double>& values) {
     largest = std::max(largest, std::abs(values[v]));
   }
   const double rounding = 1e-13 * (largest + std::abs(problem.sums[0]));
+  const auto worst = [&] { return std::max(std::abs(missing[0]), std::abs(missing[1])); };
   // Free variables take up the difference first, then any that is not zero, then the rest.
-  for (int choice = 0; choice < 3; ++choice) {
+  for (int choice = 0; choice < 3 && worst() > rounding; ++choice) {
     for (Index v = 0; v < std::ssize(values); ++v) {
       const Variable& variable = problem.variables[v];
       double& wanted = missing[variable.group];
@@ -122,56 +111,7 @@ inline void make_feasible(const Problem& problem, std::vector<double>& values) {
       values[v] = moved;
     }
   }
-  const double worst = std::max(std::abs(missing[0]), std::abs(missing[1]));
-  require(worst <= 1e4 * rounding, {"no point within the bounds meets the equality constraint"});
-}
-
-/// Fills in what follows from the values and the gradient.
-inline void summarise(const Problem& problem, Solution& solution) {
-  constexpr double none = 1e300;
-  std::array<double, 2> highest{-none, -none};
-  std::array<double, 2> free_count{};
-  solution.lowest = {none, none};
-  solution.level = {};
-  solution.quadratic = 0;
-  solution.at_limit = 0;
-  double linear = 0;
-  for (Index v = 0; v < std::ssize(problem.variables); ++v) {
-    const auto& [point, p, lower, upper, group] = problem.variables[v];
-    const double value = solution.values[v];
-    const double gradient = solution.gradient[v];
-    solution.lowest[group] = std::min(solution.lowest[group], value < upper ? gradient : none);
-    highest[group] = std::max(highest[group], value > lower ? gradient : -none);
-    if (value == 0 && (lower == 0 || upper == 0)) continue;
-    const bool is_free = value > lower && value < upper;
-    solution.level[group] += is_free ? gradient : 0;
-    free_count[group] += is_free ? 1 : 0;
-    solution.at_limit += is_free ? 0 : 1;
-    solution.quadratic += value * (gradient - p);
-    linear += value * p;
-  }
-  if (!solution.w.empty())
-    solution.quadratic = dot(solution.w.data(), solution.w.data(), std::ssize(solution.w));
-
-  Report& report = solution.report;
-  report.objective = solution.quadratic / 2 + linear;
-  report.violation = 0;
-  for (int group = 0; group < problem.groups; ++group) {
-    double& low = solution.lowest[group];
-    double& high = highest[group];
-    if (low == none) low = high == -none ? 0 : high;
-    if (high == -none) high = low;
-    report.violation = std::max(report.violation, high - low);
-    solution.level[group] =
-        free_count[group] > 0 ? solution.level[group] / free_count[group] : (low + high) / 2;
-  }
-  report.duality_gap = 0;
-  for (Index v = 0; v < std::ssize(problem.variables); ++v) {
-    const Variable& variable = problem.variables[v];
-    const double slope = solution.gradient[v] - solution.level[variable.group];
-    const double best = slope > 0 ? variable.lower : variable.upper;
-    if (std::abs(best) < unbounded) report.duality_gap += slope * (solution.values[v] - best);
-  }
+  require(worst() <= 1e4 * rounding, {"no point within the bounds meets the equality constraint"});
 }
 
 }  // namespace hinge::detail

@@ -59,8 +59,10 @@ class Solver {
       const double size = unit.measure ? unit.measure(now_) : unit.size;
       const double target = now_.target = tolerance * size;
       if (budget.exhausted()) give_up(problem, "in a reasonable number of steps");
-      if (budget.status() != Status::Converged) return now_;
-      if (gap <= target && is_accurate(problem, target)) return now_;
+      if (budget.status() != Status::Converged || (gap <= target && is_accurate(problem, target))) {
+        now_.report.duality_gap = duality_gap(problem, now_);
+        return now_;
+      }
       if ((gap <= target || gap > aim || gap == 0) && ++setbacks > 12)
         give_up(problem, "in double precision");
 
