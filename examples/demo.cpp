@@ -1,5 +1,4 @@
-// Generates two interlocking arcs of points, tunes a model on some, tests it on others, and draws
-// it.
+// Generates two interlocking arcs of points, then tunes, tests and draws a model of them.
 
 #include <fmt/core.h>
 

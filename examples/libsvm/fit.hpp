@@ -28,8 +28,8 @@ hinge::LibsvmModel fit(const F& formulation, const TrainingSet& data, const Trai
   }();
   file.serials = data.serials;
   for (const int label : data.labels) {
-    const auto at = std::find(file.labels.begin(), file.labels.end(), label);
-    if (at != file.labels.end()) file.order.push_back(static_cast<int>(at - file.labels.begin()));
+    const Index k = hinge::detail::position_of(file.labels, label);
+    if (k < std::ssize(file.labels)) file.order.push_back(static_cast<int>(k));
   }
   return file;
 }

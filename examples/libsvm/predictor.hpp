@@ -7,9 +7,10 @@
 
 #include "hinge/io/libsvm_model.hpp"
 #include "probabilities.hpp"
-#include "text.hpp"
 
 namespace svm {
+
+using hinge::detail::append_rounded;
 
 /// Turns a sample's decision values into a prediction by LIBSVM's rules. The model must outlive it.
 class Predictor {

@@ -8,9 +8,10 @@
 #include "hinge/data/eigen.hpp"
 #include "hinge/io/dataset.hpp"
 #include "hinge/io/libsvm_ranges.hpp"
-#include "text.hpp"
 
 namespace svm {
+
+using hinge::detail::append_rounded;
 
 /// Maps `range` to `limits`. Unlike hinge::Scaling's offset and factor, it hits both ends and the
 /// middle exactly, so that no zero is printed as 1e-16.

@@ -53,8 +53,8 @@ struct TrainFlags {
     if (!quiet) mention_idle_flags(arguments);
   }
 
-  bool classifies() const { return type <= LibsvmType::NuSvc; }
-  bool regresses() const { return type >= LibsvmType::EpsilonSvr; }
+  bool classifies() const { return is_classification(type); }
+  bool regresses() const { return is_regression(type); }
 
   LibsvmType type = LibsvmType::CSvc;
   hinge::BuiltinKernel kernel;

@@ -38,6 +38,17 @@ class UnsizedSource : public std::stringbuf {
   std::stringbuf source_;
 };
 
+TEST_CASE("A model loads as decltype of a const one") {
+  const Regressor<> regressor = sample_model("epsilon-regressor").as<Regressor<>>();
+  const TemporaryFolder folder;
+  save_model(folder / "regressor", regressor);
+  save_model(folder / "detector", sample_model("one-class"));
+
+  CHECK(load_model<decltype(regressor)>(folder / "regressor").machines() == regressor.machines());
+  CHECK_THROWS_WITH(load_model<decltype(regressor)>(folder / "detector"),
+                    ContainsSubstring("not a regressor"));
+}
+
 TEST_CASE("Every model reloads with the same parameters and predictions") {
   for (const auto& [name, sample] : sample_models()) {
     INFO(name);

@@ -32,6 +32,46 @@ TEST_CASE("Every form of x trains the same model") {
   CHECK(distance(values(Eigen::SparseMatrix<float>(floats.sparseView())), expected) < 1e-6);
 }
 
+TEST_CASE("Slices by seq are batches and samples") {
+  const auto [x, y] = clouds(20, 3);
+  const auto model = train(SoftMargin{}, BuiltinKernel(Linear{}), x, y);
+  const Eigen::VectorXd all = model.decision_function(x);
+  const auto odd = Eigen::seq(1, 19, 2);
+
+  CHECK(distance(model.decision_function(x(odd, Eigen::seqN(0, 3))), all(odd)) < 1e-12);
+  CHECK_THAT(model.decision_function(x(4, Eigen::seq(0, 2, 1))), WithinAbs(all[4], 1e-12));
+}
+
+TEST_CASE("The names of hinge and of Eigen can be used together") {
+  using namespace Eigen;  // NOLINT(google-build-using-namespace)
+  using namespace hinge;  // NOLINT(google-build-using-namespace)
+  STATIC_REQUIRE(FeatureMatrix<SparseMatrix<float>>);
+}
+
+TEST_CASE("Columns that may be shifted or transposed are refused with the cure") {
+  const auto [x, y] = clouds(20, 3);
+  Eigen::MatrixXd one_based = Eigen::MatrixXd::Ones(20, GENERATE(4, 6));
+  one_based.col(0).setZero();
+  const SparseRowMatrix file = one_based.sparseView();
+  CHECK_THROWS_WITH(train(SoftMargin{}, BuiltinKernel(), x, y).predict(file),
+                    ContainsSubstring("looks one-based"));
+
+  const Eigen::MatrixXd column = x.col(0);
+  CHECK_THROWS_WITH(train(SoftMargin{}, BuiltinKernel(), column, y).predict(x.col(0)),
+                    ContainsSubstring("a vector is one sample"));
+}
+
+TEST_CASE("A model that has lost its labels is a harmless warm start, and no classifier") {
+  const auto [x, y] = clouds(40, 3, 4);
+  const auto cold = train(SoftMargin{}, BuiltinKernel(), x, y);
+  const Model<>& bare = cold;
+
+  CHECK(train(SoftMargin{}, BuiltinKernel(), x, y, {.warm_start = bare}).machines() ==
+        cold.machines());
+  CHECK_THROWS_WITH(Classifier<Eigen::VectorXd>(bare.expansion(), bare.recipe(), {0, 1, 2}),
+                    ContainsSubstring("3 classes cannot have 6 machines"));
+}
+
 TEST_CASE("Predictions have the type of the labels") {
   enum class Size { Small = 7, Large = -2 };
   const Eigen::MatrixXd x{{0}, {1}, {5}, {6}};
@@ -151,6 +191,8 @@ TEST_CASE("A parameter out of range is refused by name") {
   refuses("all 0", SoftMargin{}, {}, {.sample_weights = 0 * data.y});
   refuses("only one class", SoftMargin{}, {}, {.sample_weights = data.y});
   refuses("names 5, which is not a class", SoftMargin{}, {}, {.class_weights = {{5, 2}}});
+  refuses("names 1 twice", SoftMargin{}, {}, {.class_weights = {{1, 2}, {1.0, 3}}});
+  refuses("weight of class 1 is 1e+300", SoftMargin{}, {}, {.class_weights = {{1, 1e300}}});
   refuses("no use for weights", HardMargin{}, {}, {.class_weights = ClassWeights::balanced()});
   refuses("classification only", EpsilonSvr{}, {}, {.class_weights = {{1, 2}}});
 }

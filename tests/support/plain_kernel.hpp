@@ -20,7 +20,7 @@ template <FeatureMatrix X>
 PlainRows plain_rows(const X& x) {
   PlainRows rows(x.rows());
   for (Index outer = 0; outer < x.outerSize(); ++outer) {
-    if constexpr (SparseMatrix<X>) {
+    if constexpr (SparseExpression<X>) {
       for (typename X::InnerIterator it(x, outer); it; ++it) {
         rows[it.row()].emplace_back(it.col(), it.value());
       }

@@ -27,14 +27,15 @@ concept DenseMatrix = requires(const X& x) {
   detail::take_dense(x);
 };
 
+/// Not named SparseMatrix, which would clash with Eigen's under `using namespace`.
 template <class X>
-concept SparseMatrix = requires(const X& x) {
+concept SparseExpression = requires(const X& x) {
   detail::take_sparse(x);
 };
 
 /// Any Eigen expression of float or double, with one sample a row.
 template <class X>
-concept FeatureMatrix = (DenseMatrix<X> || SparseMatrix<X>)&&Real<typename X::Scalar>;
+concept FeatureMatrix = (DenseMatrix<X> || SparseExpression<X>)&&Real<typename X::Scalar>;
 
 /// One sample: a row of a matrix, or a vector of either orientation.
 template <class X>

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <array>
-#include <bit>
-#include <charconv>
 #include <concepts>
-#include <cstdint>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "hinge/core/float_bits.hpp"
 #include "hinge/core/noinline.hpp"
+#include "hinge/core/number_text.hpp"
 
 namespace hinge {
 
@@ -31,13 +29,6 @@ class NoSolution : public Error {
 
 namespace detail {
 
-/// Reads the exponent's bits, because -ffast-math turns std::isfinite into `true`.
-inline bool is_finite(double value) {
-  constexpr std::uint64_t exponent = 0x7ff;
-  const volatile auto bits = std::bit_cast<std::uint64_t>(value);
-  return ((bits >> 52U) & exponent) != exponent;
-}
-
 /// Text, or a number that is formatted (without the locale) only if the message is needed.
 class MessagePart {
  public:
@@ -52,13 +43,9 @@ class MessagePart {
   void append_to(std::string& message) const {
     if (digits_ == 0) {
       message += text_;
-      return;
+    } else {
+      append_rounded(message, number_, digits_);
     }
-    std::array<char, 32> buffer{};
-    char* const first = buffer.data();
-    const auto written =
-        std::to_chars(first, first + buffer.size(), number_, std::chars_format::general, digits_);
-    message.append(first, written.ptr);
   }
 
  private:

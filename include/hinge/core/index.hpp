@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <numeric>
@@ -32,6 +33,20 @@ std::vector<T> gather(const std::vector<T>& values, Indices positions) {
   std::vector<T> chosen(positions.size());
   for (Index k = 0; k < std::ssize(positions); ++k) chosen[k] = values[positions[k]];
   return chosen;
+}
+
+/// Where the value first is, or the size if it is absent.
+template <std::equality_comparable T>
+Index position_of(const std::vector<T>& values, const T& value) {
+  return std::find(values.begin(), values.end(), value) - values.begin();
+}
+
+/// The values in ascending order, each once.
+template <std::totally_ordered T>
+std::vector<T> sorted_distinct(std::vector<T> values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
 }
 
 }  // namespace detail

@@ -39,8 +39,7 @@ class ColumnMap {
     };
     if (x.is_sparse() && x.cols() > 8 * x.stored_values()) {
       for_each_entry([&](int column) { columns.push_back(column); });
-      std::sort(columns.begin(), columns.end());
-      columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+      columns = sorted_distinct(std::move(columns));
     } else {
       std::vector<char> used(x.cols(), x.is_sparse() ? 0 : 1);
       if (x.is_sparse()) for_each_entry([&](int column) { used[column] = 1; });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -17,16 +16,24 @@ using SparseRowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 namespace detail {
 
+/// Dense storage that can be read in place. Eigen 3.4 sets the flag on x(seq(...), all) too, but
+/// gives that no pointer.
+template <class X>
+concept StridedStorage = DenseMatrix<X> &&((X::Flags & Eigen::DirectAccessBit) != 0) &&
+                         requires(const X& x) {
+  x.data();
+};
+
 /// Sparse storage of doubles whose inner vectors can be read in place.
 template <class X>
-concept CompressedStorage = SparseMatrix<X> && requires(const X& x) {
+concept CompressedStorage = SparseExpression<X> && requires(const X& x) {
   { x.valuePtr() } -> std::same_as<const double*>;
   { x.innerIndexPtr() } -> std::same_as<const int*>;
   x.innerNonZeroPtr();
 };
 
 /// Calls visit(row, column, value) for each stored value of a sparse expression, in its own order.
-template <SparseMatrix X>
+template <SparseExpression X>
 class SparseEntries {
  public:
   explicit SparseEntries(const X& x) : evaluated_(x), outer_size_(x.outerSize()) {}
@@ -49,16 +56,16 @@ class SparseEntries {
 
 /// Walks the entries twice, to count and to place, so that either storage order costs the same and
 /// nothing is allocated per column.
-template <SparseMatrix X>
+template <SparseExpression X>
 Samples copy_sparse(const X& x) {
   const SparseEntries<X> for_each_entry(x);
   const Index cols = x.cols();
-  constexpr Index limit = std::numeric_limits<int>::max();
   SparseRows rows;
   rows.offsets.assign(x.rows() + 1, 0);
   Index count = 0;
   for_each_entry([&](Index row, Index, double) { ++rows.offsets[row + 1], ++count; });
-  require(count <= limit && cols <= limit, {"x has more than ", limit, " columns or entries"});
+  require(std::max(count, cols) <= max_entries,
+          {"x has more than ", max_entries, " columns or entries"});
   std::partial_sum(rows.offsets.begin(), rows.offsets.end(), rows.offsets.begin());
   rows.columns.resize(count);
   rows.values.resize(count);
@@ -74,14 +81,14 @@ Samples copy_sparse(const X& x) {
 template <FeatureMatrix X>
 Samples as_samples(const X& x) {
   using Scalar = typename X::Scalar;
-  if constexpr (SparseMatrix<X>) {
+  if constexpr (SparseExpression<X>) {
     if constexpr (CompressedStorage<X> && X::IsRowMajor) {
       if (const int* offsets = x.outerIndexPtr(); offsets != nullptr && x.isCompressed()) {
         return {x.valuePtr(), x.innerIndexPtr(), offsets, offsets + 1, x.rows(), x.cols()};
       }
     }
     return copy_sparse(x);
-  } else if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
+  } else if constexpr (StridedStorage<X>) {
     return {x.data(), x.rows(), x.cols(), x.rowStride(), x.colStride()};
   } else {
     const auto values = std::make_shared<Buffer<Scalar>>(x.size());
@@ -98,10 +105,9 @@ void with_one_sample(const X& x, const Use& use) {
     const int begin = x.outerIndexPtr() != nullptr ? *x.outerIndexPtr() : 0;
     const int end = begin + static_cast<int>(x.nonZeros());
     use(Samples(x.valuePtr(), x.innerIndexPtr(), &begin, &end, 1, x.size()));
-  } else if constexpr (SparseMatrix<X>) {
+  } else if constexpr (SparseExpression<X>) {
     const SparseEntries<X> for_each_entry(x);
-    constexpr int limit = std::numeric_limits<int>::max();
-    require(x.size() <= limit, {"x has more than ", limit, " columns"});
+    require(x.size() <= max_entries, {"x has more than ", max_entries, " columns"});
     const int begin = 0;
     int end = 0;
     for_each_entry([&](Index, Index, double) { ++end; });
@@ -113,7 +119,7 @@ void with_one_sample(const X& x, const Use& use) {
       values[at++] = value;
     });
     use(Samples(values.data(), columns.data(), &begin, &end, 1, x.size()));
-  } else if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
+  } else if constexpr (StridedStorage<X>) {
     use(Samples(x.data(), 1, x.size(), 0, x.innerStride()));
   } else {
     with_one_sample(x.eval(), use);

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <concepts>
 #include <span>
@@ -41,8 +39,7 @@ std::string label_text(const T& label) {
     if (std::abs(label) < T(0x1p62) && label == std::trunc(label)) {
       return std::to_string(static_cast<long long>(label));
     }
-    std::array<char, 64> text{};
-    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), label).ptr};
+    return detail::number_text(label);
   }
 }
 
@@ -79,6 +76,14 @@ std::vector<T> to_vector(const Y& y) {
     for (const auto& label : y) values.push_back(static_cast<T>(label));
   }
   return values;
+}
+
+/// The labels of the classes at these positions.
+template <LabelRange Labels>
+Labels labels_at(const std::vector<typename Labels::value_type>& classes, Indices positions) {
+  Labels labels(positions.size());
+  for (Index i = 0; i < std::ssize(positions); ++i) labels[i] = classes[positions[i]];
+  return labels;
 }
 
 /// Rows sorted into classes, with the label type erased.

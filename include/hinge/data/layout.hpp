@@ -35,19 +35,22 @@ inline Layout layout_of(const Samples& x) { return {x.cols(), x.is_sparse(), use
 /// x with its columns numbered as in training; an error wherever they might be shifted.
 inline Samples aligned(const Samples& x, const Layout& layout) {
   if (x.is_sparse()) {
-    if (!layout.sparse && layout.uses_column_zero && x.cols() == layout.columns + 1 &&
+    if (!layout.sparse && layout.uses_column_zero && x.cols() > layout.columns &&
         !uses_column_zero(x)) {
       fail({"x looks one-based, with ", x.cols(),
             " columns and the first empty, but the model was trained on ", layout.columns,
-            " dense columns; pass x.rightCols(", layout.columns, ")"});
+            " dense columns; pass x.rightCols(", x.cols() - 1, ")"});
     }
     return x;
   }
   if (x.cols() == layout.features()) return x.starting_at(layout.first_feature());
   if (x.cols() == layout.columns && !uses_column_zero(x)) return x;  // a file's matrix made dense
-  fail({"x has ", x.cols(), " columns but the model has ", layout.features(), " features",
-        layout.first_feature() == 1 ? " (column 0 was empty in training; a sparse x may use it)"
-                                    : ""});
+  const char* hint = "";
+  if (layout.first_feature() == 1)
+    hint = " (column 0 was empty in training; a sparse x may use it)";
+  if (layout.features() == 1 && x.rows() == 1)
+    hint = "; a vector is one sample, so pass several as a matrix of one column";
+  fail({"x has ", x.cols(), " columns but the model has ", layout.features(), " features", hint});
 }
 
 }  // namespace detail

@@ -18,13 +18,13 @@ concept ObjectRange = FeatureMatrix<X> ||(SizedRange<X> && !DenseMatrix<X> && !T
 
 template <ObjectRange X>
 auto object_of() {
-  if constexpr (SparseMatrix<X>) {
+  if constexpr (SparseExpression<X>) {
     return std::type_identity<Eigen::SparseVector<typename X::Scalar>>();
   } else if constexpr (DenseMatrix<X>) {
     return std::type_identity<Eigen::VectorX<typename X::Scalar>>();
   } else if constexpr (DenseMatrix<ElementOf<X>>) {
-    return std::type_identity<typename ElementOf<X>::PlainObject>();  // a Map would not own its
-                                                                      // data
+    // A Map would not own its data.
+    return std::type_identity<typename ElementOf<X>::PlainObject>();
   } else {
     return std::type_identity<
         std::conditional_t<TextLabel<ElementOf<X>>, std::string, ElementOf<X>>>();
@@ -61,7 +61,7 @@ Layout layout_of(const std::vector<Object>& samples) {
   if constexpr (FeatureVector<Object>) {
     const auto fits = [&](const Object& sample) { return sample.size() == samples[0].size(); };
     if (std::all_of(samples.begin(), samples.end(), fits)) {
-      return {samples[0].size(), SparseMatrix<Object>};
+      return {samples[0].size(), SparseExpression<Object>};
     }
   }
   return {};

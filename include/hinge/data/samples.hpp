@@ -1,9 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <limits>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -11,6 +8,7 @@
 #include "hinge/core/buffers.hpp"
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
+#include "hinge/core/limits.hpp"
 #include "hinge/core/parallel.hpp"
 #include "hinge/data/row.hpp"
 
@@ -23,14 +21,14 @@ struct SparseRows {
   std::vector<double> values;
 
   void add(Index column, double value) {
-    if (std::bit_cast<std::uint64_t>(value) << 1U == 0) return;  // -ffast-math would drop NaN too
+    if (is_zero(value)) return;
     columns.push_back(static_cast<int>(column));
     values.push_back(value);
   }
 
   void end_row() {
-    constexpr Index limit = std::numeric_limits<int>::max();
-    require(std::ssize(values) <= limit, {"x has more than ", limit, " non-zero values"});
+    require(std::ssize(values) <= max_entries,
+            {"x has more than ", max_entries, " non-zero values"});
     offsets.push_back(static_cast<int>(values.size()));
   }
 };

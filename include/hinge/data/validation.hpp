@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -15,11 +14,6 @@ namespace hinge::detail {
 /// Beyond this, sums of squares could overflow.
 inline constexpr double largest_value = 1e120;
 
-/// Orders doubles by magnitude, with infinity and NaN on top, whatever the floating-point flags.
-inline std::uint64_t magnitude_bits(double value) {
-  return std::bit_cast<std::uint64_t>(value) << 1U;
-}
-
 inline bool is_usable(double value) {
   return magnitude_bits(value) <= magnitude_bits(largest_value);
 }
@@ -27,6 +21,10 @@ inline bool is_usable(double value) {
 [[noreturn]] inline void refuse_value(Message place, double value) {
   fail({join(place), " is ", value, "; values must be finite and at most ", largest_value,
         " in size"});
+}
+
+inline void require_rows(Index rows, Index labels) {
+  require(labels == rows, {"x has ", rows, " rows but y has ", labels});
 }
 
 inline void check_values(const Row& row, Index index) {

@@ -103,7 +103,7 @@ class AnyModel : public Model<> {
   /// enum type that holds them exactly.
   template <SavableModel M>
   M as() const {
-    return typed(std::type_identity<M>());
+    return typed(std::type_identity<std::remove_const_t<M>>());
   }
 
   /// The classifier, without any calibration, with positions in classes() for labels.

@@ -20,15 +20,15 @@ struct CTables {
       self_weights.push_back(machine.self_weight);
       uses_self = uses_self || machine.self_weight != 0;
     }
-    const auto has_weights = [](const Machine& machine) { return !machine.weights.empty(); };
+    const VectorExpansion& expansion = *model.expansion();
     if (model.kernel().type == KernelType::Linear &&
-        (machines.size() == 1 || std::any_of(machines.begin(), machines.end(), has_weights))) {
+        (machines.size() == 1 || expansion.keeps_weights())) {
       const Index count = std::ssize(machines);
-      add_vectors(model, weight_rows(model), Mixture(count, count, [&](const auto& visit) {
+      add_vectors(model, expansion.weights(), Mixture(count, count, [&](const auto& visit) {
                     for (Index m = 0; m < count; ++m) visit(m, m, 1.0);
                   }));
     } else {
-      add_vectors(model, model.expansion()->support(), mixture_of(machines, model.support_rows()));
+      add_vectors(model, expansion.support(), mixture_of(machines, model.support_rows()));
     }
   }
 
@@ -45,18 +45,6 @@ struct CTables {
   bool uses_self = false;
 
  private:
-  static Samples weight_rows(const Model<>& model) {
-    SparseRows rows;
-    Index width = 0;
-    for (const Machine& machine : model.machines()) {
-      const Samples w = model.expansion()->weights(machine);
-      w.row(0).for_each([&](Index column, double value) { rows.add(column, value); });
-      rows.end_row();
-      width = w.cols();
-    }
-    return {std::move(rows), width};
-  }
-
   void choose_slots(const Model<>& model, const Samples& x) {
     const BuiltinKernel& kernel = model.kernel();
     const bool rbf = kernel.type == KernelType::Rbf;

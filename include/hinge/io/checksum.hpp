@@ -8,8 +8,7 @@
 
 namespace hinge::detail {
 
-/// XXH64 with seed 0, on a little-endian machine. Unlike a CRC it keeps up with memory in plain
-/// C++.
+/// XXH64 with seed 0, on a little-endian machine. Unlike a plain CRC, it keeps up with memory.
 inline std::uint64_t checksum(std::string_view bytes) {
   using Word = std::uint64_t;
   constexpr Word p1 = 0x9e3779b185ebca87;

@@ -16,6 +16,9 @@ namespace hinge {
 /// LIBSVM's formulations, numbered as by its -s flag.
 enum class LibsvmType { CSvc, NuSvc, OneClass, EpsilonSvr, NuSvr };
 
+constexpr bool is_classification(LibsvmType type) { return type <= LibsvmType::NuSvc; }
+constexpr bool is_regression(LibsvmType type) { return type >= LibsvmType::EpsilonSvr; }
+
 /// What a LIBSVM model file holds: an ordinary model, and what only that format has.
 struct LibsvmModel {
   Model<> model;
@@ -51,8 +54,8 @@ struct LibsvmModel {
     }
   }
 
-  bool classifies() const { return type() <= LibsvmType::NuSvc; }
-  bool regresses() const { return type() >= LibsvmType::EpsilonSvr; }
+  bool classifies() const { return is_classification(type()); }
+  bool regresses() const { return is_regression(type()); }
   bool has_probabilities() const {
     return !sigmoids.empty() || error_scale || !density_marks.empty();
   }

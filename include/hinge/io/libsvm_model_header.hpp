@@ -29,7 +29,7 @@ class LibsvmHeader {
     check();
   }
 
-  bool classifies() const { return type <= LibsvmType::NuSvc; }
+  bool classifies() const { return is_classification(type); }
 
   LibsvmType type{};
   BuiltinKernel kernel;

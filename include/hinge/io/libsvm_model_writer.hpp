@@ -23,7 +23,8 @@ class LibsvmWriter {
       : file_(file), model_(file.model), vectors_(model_.expansion()->support()) {
     order_classes();
     pairs_ = libsvm_pairs(order_);
-    if (needs_weights()) take_weights_as_vectors();
+    weights_only_ = needs_weights();
+    if (weights_only_) vectors_ = model_.expansion()->weights();
     std::vector<std::vector<Term>> groups(order_.size());
     for (const LibsvmPair& pair : pairs_) add_pair(pair, groups);
     for (std::vector<Term>& group : groups) add_lines(group);
@@ -66,8 +67,8 @@ class LibsvmWriter {
     std::iota(classes.begin(), classes.end(), 0);
     order_ = !file_.classifies() ? std::vector{1, 0} : file_.order.empty() ? classes : file_.order;
     const Index count = std::ssize(order_);
-    require(count > 0 && std::ssize(model_.machines()) ==
-                             (one_versus_all() ? count : count * (count - 1) / 2),
+    require(count > 0 &&
+                std::ssize(model_.machines()) == machines_needed(count, model_.recipe().multiclass),
             {"a LIBSVM model needs a label for each class, and has ", classes.size()});
     if (!file_.classifies()) return;
     require(std::is_permutation(order_.begin(), order_.end(), classes.begin(), classes.end()),
@@ -97,18 +98,6 @@ class LibsvmWriter {
           return has_w &&
                  (model_.recipe().method == Method::Perceptron || 1e-15 * total * largest > 1e-3);
         });
-  }
-
-  /// Each machine's w becomes its one support vector.
-  void take_weights_as_vectors() {
-    SparseRows rows;
-    for (const Machine& machine : model_.machines()) {
-      model_.expansion()->weights(machine).row(0).for_each(
-          [&](Index column, double value) { rows.add(column, value); });
-      rows.end_row();
-    }
-    vectors_ = Samples(std::move(rows), model_.layout().columns);
-    weights_only_ = true;
   }
 
   /// One-versus-all is written as g(first) - g(second): the greatest g then wins all its votes.
@@ -207,7 +196,7 @@ class LibsvmWriter {
   const LibsvmModel& file_;
   const Model<>& model_;
   Samples vectors_;
-  bool weights_only_ = false;
+  bool weights_only_ = false;  ///< Whether each machine's w stands as its one support vector.
   std::vector<int> order_;
   std::vector<LibsvmPair> pairs_;
   std::vector<double> rho_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -100,9 +99,6 @@ class RowParser {
     rows.ends.push_back(static_cast<int>(last));
     return scan;
   }
-
-  /// By its bits, because -ffast-math makes the smallest numbers compare equal to zero.
-  static bool is_zero(double value) { return std::bit_cast<std::uint64_t>(value) << 1U == 0; }
 
   HINGE_NOINLINE static void make_room(ParsedRows& rows) {
     const std::size_t size = rows.values.size() + 1024;

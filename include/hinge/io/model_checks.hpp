@@ -37,8 +37,7 @@ inline void check_machine(const Machine& machine, Index m, KernelType kernel, In
 
 /// `classes` is 0 for a model that has none.
 inline void check_sides(const std::vector<Machine>& machines, Index classes, Multiclass strategy) {
-  const bool pairs = strategy == Multiclass::OneVsOne;
-  const Index needed = classes <= 2 ? 1 : pairs ? classes * (classes - 1) / 2 : classes;
+  const Index needed = classes == 0 ? 1 : machines_needed(classes, strategy);
   require(std::ssize(machines) == needed,
           {"the model has ", machines.size(), " machines but needs ", needed});
   const std::vector<Sides> sides =

@@ -8,6 +8,7 @@
 #include <new>
 #include <ostream>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,7 @@ namespace hinge {
 
 /// A model of a built-in kernel, typed or not.
 template <class M>
-concept FileModel = SavableModel<M> || std::same_as<M, AnyModel>;
+concept FileModel = SavableModel<M> || std::same_as<std::remove_const_t<M>, AnyModel>;
 
 namespace detail {
 
@@ -113,10 +114,11 @@ void save_model(auto&& destination, const FileModel auto& model, Metadata metada
 
 /// Reads one model, and leaves the stream just past it. Messages call the stream `name`.
 template <FileModel M = AnyModel>
-M load_model(std::istream& stream, std::string_view name = "the model", int threads = 0) try {
+std::remove_const_t<M> load_model(std::istream& stream, std::string_view name = "the model",
+                                  int threads = 0) try {
   detail::require(!stream.fail(), {"the stream is not open, or has failed"});
   AnyModel model = detail::read_model(detail::read_envelope(*stream.rdbuf()), threads);
-  if constexpr (std::same_as<M, AnyModel>) {
+  if constexpr (std::same_as<std::remove_const_t<M>, AnyModel>) {
     return model;
   } else {
     return model.as<M>();
@@ -130,9 +132,9 @@ M load_model(std::istream& stream, std::string_view name = "the model", int thre
 }
 
 template <FileModel M = AnyModel>
-M load_model(const std::filesystem::path& path, int threads = 0) {
+std::remove_const_t<M> load_model(const std::filesystem::path& path, int threads = 0) {
   std::ifstream file = detail::open_for_reading(path);
-  M model = load_model<M>(file, path.string(), threads);
+  auto model = load_model<M>(file, path.string(), threads);
   detail::require(file.peek() == std::ifstream::traits_type::eof(),
                   {"cannot load ", path.string(), ": more bytes follow the model"});
   return model;

@@ -1,23 +1,20 @@
 #pragma once
 
-#include <array>
 #include <charconv>
-#include <concepts>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <system_error>
 
 #include "hinge/core/error.hpp"
 #include "hinge/core/index.hpp"
+#include "hinge/core/number_text.hpp"
 
-// Numbers to and from text, whatever the locale.
+// Numbers from text, whatever the locale.
 
 namespace hinge::detail {
 
 /// Reads all of `text` into `value`. Unlike std::from_chars, it allows a plus sign.
-template <class Number>
-std::errc read_whole(std::string_view text, Number& value) {
+std::errc read_whole(std::string_view text, Arithmetic auto& value) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const char* const last = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), last, value);
@@ -49,23 +46,6 @@ inline const char* number_fault(std::string_view text) {
     return "has a comma; write a decimal point, and put only spaces between features";
   }
   return "is not a number";
-}
-
-/// Appends the shortest text that reads back as exactly this value.
-template <class Number>
-requires std::integral<Number> || std::floating_point<Number>
-void append_number(std::string& text, Number value) {
-  std::array<char, 32> buffer{};
-  char* const first = buffer.data();
-  text.append(first, std::to_chars(first, first + buffer.size(), value).ptr);
-}
-
-template <class Number>
-requires std::integral<Number> || std::floating_point<Number> std::string number_text(
-    Number value) {
-  std::string text;
-  append_number(text, value);
-  return text;
 }
 
 }  // namespace hinge::detail

@@ -50,7 +50,7 @@ struct BuiltinKernel {
     detail::require(x.size() == z.size(), {"samples differ in size: ", x.size(), ", ", z.size()});
     const auto& a = x.template cast<double>();
     const auto& b = z.template cast<double>();
-    if constexpr (SparseMatrix<A>) {
+    if constexpr (SparseExpression<A>) {
       return profile(type == KernelType::Rbf ? (a - b).squaredNorm() : a.dot(b));
     } else {
       return profile(type == KernelType::Rbf ? (a.reshaped() - b.reshaped()).squaredNorm()

@@ -13,13 +13,18 @@
 namespace hinge {
 namespace detail {
 
-/// How a combination holds a kernel.
+template <class T, template <class...> class Template>
+inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
+
+/// How a kernel is held: the built-in ones as one type, so that their code is compiled once.
 template <class K>
-using Part = std::conditional_t<Builtin<K>, BuiltinKernel, std::decay_t<K>>;
+using KernelOf = std::conditional_t<Builtin<K>, BuiltinKernel, std::decay_t<K>>;
 
 template <class K>
-Part<K> as_part(const K& kernel) {
-  const Part<K> part = kernel;
+KernelOf<K> as_part(const K& kernel) {
+  const KernelOf<K> part = kernel;
   if constexpr (Builtin<K>) {
     require(part.type != KernelType::Precomputed,
             {"a precomputed kernel cannot be combined; combine the matrices"});
@@ -79,13 +84,13 @@ struct CombinedKernel {
 /// These two take any kernels. The operators below need one operand to be hinge's own.
 template <class A, class B>
 auto kernel_sum(const A& a, const B& b) {
-  return CombinedKernel<std::plus<double>, detail::Part<A>, detail::Part<B>>{detail::as_part(a),
-                                                                             detail::as_part(b)};
+  return CombinedKernel<std::plus<double>, detail::KernelOf<A>, detail::KernelOf<B>>{
+      detail::as_part(a), detail::as_part(b)};
 }
 
 template <class A, class B>
 auto kernel_product(const A& a, const B& b) {
-  return CombinedKernel<std::multiplies<double>, detail::Part<A>, detail::Part<B>>{
+  return CombinedKernel<std::multiplies<double>, detail::KernelOf<A>, detail::KernelOf<B>>{
       detail::as_part(a), detail::as_part(b)};
 }
 
@@ -98,14 +103,10 @@ auto kernel_multiple(double factor, const K& kernel) {
 namespace detail {
 
 template <class K>
-concept Combined = requires(const K& kernel) {
-  []<class Operation, class A, class B>(const CombinedKernel<Operation, A, B>&) {}(kernel);
-};
+concept Combined = is_instance<K, CombinedKernel>;
 
 template <class K>
-concept OwnKernel = Builtin<K> || Combined<K> || requires(const K& kernel) {
-  []<class Map>(const FeatureMap<Map>&) {}(kernel);
-};
+concept OwnKernel = Builtin<K> || Combined<K> || is_instance<K, FeatureMap>;
 
 template <class A, class B>
 concept Operands = (OwnKernel<A> || OwnKernel<B>)&&!std::is_arithmetic_v<A> &&

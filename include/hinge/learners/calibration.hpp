@@ -40,10 +40,7 @@ inline Task without_fold(Task task, const std::vector<int>& fold_of, int fold) {
 inline std::vector<double> held_out_values(const Task& task, const std::vector<int>& fold_of,
                                            Machine& whole, bool warm, Solver& solver) {
   std::vector<double> values(task.size());
-  std::vector<int> folds = fold_of;
-  std::sort(folds.begin(), folds.end());
-  folds.erase(std::unique(folds.begin(), folds.end()), folds.end());
-  for (const int fold : folds) {
+  for (const int fold : sorted_distinct(fold_of)) {
     const Machine part =
         SoftMargin{whole.c}.fit(without_fold(task, fold_of, fold), solver, warm ? &whole : nullptr);
     if (part.report.status != Status::Converged) whole.report.status = part.report.status;
@@ -92,12 +89,9 @@ inline CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool 
 }  // namespace detail
 
 /// Trains a classifier as `train` does, and fits each machine's sigmoid by Platt's method.
-template <Formulation F, class K, class X, LabelRange Y>
-requires(F::goal ==
-         Goal::Classification) auto train_calibrated(const F& formulation, const K& kernel,
-                                                     const X& x, const Y& y,
-                                                     const Options& options = {},
-                                                     const Calibration& calibration = {}) {
+template <ClassifierFormulation F, class K, class X, LabelRange Y>
+auto train_calibrated(const F& formulation, const K& kernel, const X& x, const Y& y,
+                      const Options& options = {}, const Calibration& calibration = {}) {
   if constexpr (detail::explain_kernel<K, X>()) {
     using Labels = detail::LabelsOf<Y>;
     using Expansion = detail::ExpansionFor<K, X>;
@@ -117,8 +111,8 @@ requires(F::goal ==
           detail::fit_calibrated(detail::fit_of(formulation), space.gram(), convex, targets, tasks,
                                  fold_of, options, monitor);
       return CalibratedClassifier<Labels, Expansion>(
-          {std::move(space).expand(std::move(machines)),
-           detail::completed(formulation.recipe(), options), std::move(labelled.labels)},
+          {std::move(space).expand(std::move(machines)), detail::recipe_of(formulation, options),
+           std::move(labelled.labels)},
           std::move(sigmoids));
     });
   }

@@ -24,6 +24,16 @@ concept Formulation = requires(const F& formulation, const detail::Tasks& tasks,
   { formulation.fit(task, solver, earlier) } -> std::same_as<Machine>;
 };
 
+template <class F>
+concept ClassifierFormulation = Formulation<F> &&(F::goal == Goal::Classification);
+
+template <class F>
+concept NoveltyFormulation = Formulation<F> &&(F::goal == Goal::Novelty);
+
+/// One that learns from labels: classes or quantities.
+template <class F>
+concept SupervisedFormulation = Formulation<F> && !NoveltyFormulation<F>;
+
 namespace detail {
 
 inline void check_c(double c) {
@@ -40,8 +50,7 @@ inline Variable signed_variable(Index point, double y, double linear, double bou
 }
 
 /// An earlier machine's coefficients as the start of a problem whose bound at weight 1 is `c`. They
-/// grow with the bound, so that those at it stay at it, unless none was and they may stay as they
-/// are.
+/// grow with the bound, so that those at it stay at it, unless none was and they need not.
 inline std::vector<double> start_from(const Machine* earlier, const Problem& problem, double c) {
   std::vector<double> start(problem.variables.size());
   if (earlier == nullptr || !(earlier->c > 0)) return start;

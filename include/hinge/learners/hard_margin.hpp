@@ -48,8 +48,7 @@ class NotSeparable : public NoSolution {
 namespace detail {
 
 /// Throws if one point is in both classes: the commonest cause, and the plainest witness. Equal
-/// points have equal kernel values against any others, so sorting by such a sum brings them
-/// together.
+/// points have equal kernel values against any others, so sorting by such a sum pairs them.
 inline void refuse_twins(const Task& task, const Gram& gram) {
   Random random(1);
   std::vector<Index> probes;

@@ -9,8 +9,7 @@ namespace hinge::detail {
 
 /// The nearest points of two classes' convex hulls, which both the hard margin and the nu-SVM seek:
 /// minimise a'Qa / 2, with each class's a summing to `share`. Bounds on a reduce the hulls. The
-/// classes' multipliers are where the two margins lie; dividing by half their distance puts them
-/// at 1.
+/// classes' multipliers are the two margins; dividing by half their distance puts them at 1.
 class Hulls {
  public:
   Hulls(const Task& task, Solver& solver, double share, bool reduced)
@@ -34,8 +33,7 @@ class Hulls {
     return std::sqrt(std::abs(solver_.solution().quadratic)) / problem_.sums[0] / 2;
   }
 
-  /// False if the hulls touch, as nearly as can be told. The tolerance is `strictness` times as
-  /// tight.
+  /// False if the hulls touch, as nearly as can be told. `strictness` divides the tolerance.
   bool solve(const Machine* earlier, double strictness) {
     struct Touching {};
     const auto measure = [&](const Solution& solution) {
@@ -69,8 +67,7 @@ class Hulls {
 
   Machine machine() const {
     const Solution& solution = solver_.solution();
-    // A run that was stopped early may have no margin yet; the hulls' own distance stands in for
-    // it.
+    // A run that was stopped early may have no margin yet; the hulls' distance stands in for it.
     const double standby = solution.quadratic > 0 ? solution.quadratic / problem_.sums[0] / 2 : 1;
     return machine_from(problem_, solver_, 1, (solution.level[0] + solution.level[1]) / 2,
                         margin() > 0 ? margin() : standby);

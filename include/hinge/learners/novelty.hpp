@@ -68,8 +68,7 @@ struct Svdd {
   Recipe recipe() const { return {.method = Method::Svdd, .nu = nu}; }
   void check(const detail::Tasks& /*tasks*/) const { detail::check_nu(nu); }
 
-  /// With the centre at b / total, a row's gradient is (|centre|^2 - its squared distance) * total
-  /// / 2.
+  /// With the centre at b / (2 half), a row's gradient is half * (|centre|^2 - its distance^2).
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
     const double half = nu * task.total_weight / 2;
     const detail::Problem problem = detail::novelty_problem(task, solver.gram(), 2 * half, -half);

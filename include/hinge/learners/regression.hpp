@@ -66,8 +66,7 @@ struct NuSvr {
     detail::check_nu(nu);
   }
 
-  /// The upward and the downward pulls each sum to C nu N / 2; their multipliers are the tube's
-  /// walls.
+  /// The pulls up and down each sum to C nu N / 2; their multipliers are the tube's walls.
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
     const double bound = c * task.unit;
     const double share = bound * nu * task.total_weight / 2;
@@ -79,8 +78,7 @@ struct NuSvr {
     Machine machine = detail::machine_from(problem, solver, bound, (up + down) / 2);
     machine.epsilon = std::max(0.0, (down - up) / 2);
 
-    // Pulls that mostly cancel mean that the tube has closed, and their differences have lost
-    // digits.
+    // If the pulls mostly cancel, the tube has closed and their differences have lost digits.
     double used = 0;
     for (const double coefficient : machine.coefficients) used += std::abs(coefficient);
     if (used > share || machine.report.status != Status::Converged) return machine;

@@ -13,8 +13,7 @@
 #include "hinge/models/vector_expansion.hpp"
 
 // A space joins training data and a kernel. It gives the solver a Gram matrix, and turns the
-// machines that come back into an expansion. It may view the caller's data, so it must not outlive
-// it.
+// machines that come back into an expansion. It may view the caller's data, which must outlive it.
 namespace hinge::detail {
 
 /// Checked and scaled training rows.

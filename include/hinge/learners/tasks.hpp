@@ -27,7 +27,7 @@ struct Targets {
 /// Checks the sizes and weights of a training call, and returns a weight for each row.
 inline std::vector<double> row_weights(Index rows, Index labels, const Options& options) {
   require(rows > 0, {"x is empty: it has no rows"});
-  require(labels == rows, {"x has ", rows, " rows but y has ", labels});
+  require_rows(rows, labels);
   const std::vector<double>& weights = options.sample_weights.values;
   if (weights.empty()) return std::vector<double>(rows, 1.0);
   require(std::ssize(weights) == rows,
@@ -144,11 +144,15 @@ class Tasks {
   void weigh_classes(const ClassWeights& weights) {
     const std::vector<std::string>& names = targets_.classes.names;
     class_weights_.assign(names.size(), 1);
+    std::vector<char> named(names.size());
     for (const auto& [label, weight] : weights.given) {
-      const auto at = std::find(names.begin(), names.end(), label);
-      require(at != names.end(), {"class_weights names ", label, ", which is not a class of y"});
+      const Index k = position_of(names, label);
+      require(k < std::ssize(names),
+              {"class_weights names ", label, ", which is not a class of y"});
+      require(named[k]++ == 0, {"class_weights names ", label, " twice"});
       require_positive("the weight of class " + label, weight);
-      class_weights_[at - names.begin()] = weight;
+      if (!is_usable(weight)) refuse_value({"the weight of class ", label}, weight);
+      class_weights_[k] = weight;
     }
     const auto present =
         std::count_if(totals_.begin(), totals_.end(), [](double total) { return total > 0; });

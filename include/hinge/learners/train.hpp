@@ -36,7 +36,8 @@ Targets regression_targets(const Y& y, Index rows, const Options& options) {
           .values = to_vector<double>(y)};
 }
 
-inline Recipe completed(Recipe recipe, const Options& options) {
+Recipe recipe_of(const Formulation auto& formulation, const Options& options) {
+  Recipe recipe = formulation.recipe();
   recipe.multiclass = options.multiclass;
   recipe.scaling = options.scaling;
   recipe.tolerance = options.tolerance;
@@ -86,16 +87,16 @@ constexpr bool explain_kernel() {
 }  // namespace detail
 
 /// Trains a classifier or a regressor, as the formulation has it. x holds one sample a row.
-template <Formulation F, class K, class X, class Y>
-requires(F::goal != Goal::Novelty) auto train(const F& formulation, const K& kernel, const X& x,
-                                              const Y& y, const Options& options = {}) {
+template <SupervisedFormulation F, class K, class X, class Y>
+auto train(const F& formulation, const K& kernel, const X& x, const Y& y,
+           const Options& options = {}) {
   static_assert(LabelRange<Y>,
                 "y must be an Eigen vector, or a range of integers, floating-point numbers, enums "
                 "or strings");
   if constexpr (detail::explain_kernel<K, X>() && LabelRange<Y>) {
     using Expansion = detail::ExpansionFor<K, X>;
     const Index rows = detail::count_samples(x);
-    const Recipe recipe = detail::completed(formulation.recipe(), options);
+    const Recipe recipe = detail::recipe_of(formulation, options);
     return options.scheduler().together([&] {
       if constexpr (F::goal == Goal::Classification) {
         detail::Labelled<Y> labelled(y, rows, options);
@@ -112,16 +113,15 @@ requires(F::goal != Goal::Novelty) auto train(const F& formulation, const K& ker
 }
 
 /// Trains a novelty detector, which needs no labels.
-template <Formulation F, class K, class X>
-requires(F::goal == Goal::Novelty) auto train(const F& formulation, const K& kernel, const X& x,
-                                              const Options& options = {}) {
+template <NoveltyFormulation F, class K, class X>
+auto train(const F& formulation, const K& kernel, const X& x, const Options& options = {}) {
   if constexpr (detail::explain_kernel<K, X>()) {
     const Index rows = detail::count_samples(x);
     return options.scheduler().together([&] {
       const detail::Targets targets{Goal::Novelty, detail::row_weights(rows, rows, options)};
       return NoveltyDetector<detail::ExpansionFor<K, X>>(
           detail::train_expansion(formulation, kernel, x, targets, options),
-          detail::completed(formulation.recipe(), options));
+          detail::recipe_of(formulation, options));
     });
   }
 }

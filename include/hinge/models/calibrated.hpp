@@ -10,8 +10,7 @@
 namespace hinge {
 
 /// A classifier with a sigmoid for each machine. It gives the probability of each class and
-/// predicts the most probable, which near a boundary may not be the class that the machines vote
-/// for.
+/// predicts the most probable, which near a boundary may differ from the machines' vote.
 template <LabelRange Labels, detail::ExpansionType E = detail::VectorExpansion>
 class CalibratedClassifier : public Model<E> {
  public:
@@ -55,9 +54,7 @@ class CalibratedClassifier : public Model<E> {
     std::vector<Index> winners(E::count(x));
     this->expansion()->evaluate(
         x, threads, [&](Index i, detail::Outputs values) { winners[i] = most_probable(values); });
-    Labels labels(winners.size());
-    for (Index i = 0; i < std::ssize(winners); ++i) labels[i] = classes()[winners[i]];
-    return labels;
+    return detail::labels_at<Labels>(classes(), winners);
   }
 
   Label predict(const SampleFor<E> auto& x) const {

@@ -64,9 +64,10 @@ std::vector<int> classes_in(const std::vector<T>& known, const Y& y) {
   const std::vector<std::string> names = assign_classes({}, known).names;
   std::vector<int> renumbered;
   for (const std::string& name : classes.names) {
-    const auto at = std::find(names.begin(), names.end(), name);
-    require(at != names.end(), {"y has the label ", name, ", which is not a class of the model"});
-    renumbered.push_back(static_cast<int>(at - names.begin()));
+    const Index k = position_of(names, name);
+    require(k < std::ssize(names),
+            {"y has the label ", name, ", which is not a class of the model"});
+    renumbered.push_back(static_cast<int>(k));
   }
   for (int& each : classes.of_row) each = renumbered[each];
   return classes.of_row;
@@ -76,10 +77,6 @@ inline Place place_of(double margin, double precision) {
   if (margin <= 0) return Place::Misclassified;
   if (std::abs(margin - 1) <= precision) return Place::OnMargin;
   return margin > 1 ? Place::Outside : Place::InsideBand;
-}
-
-inline void require_rows(Index rows, Index labels) {
-  require(labels == rows, {"x has ", rows, " rows but y has ", labels});
 }
 
 inline double signed_distance(const Machine& machine, double g) {

@@ -30,8 +30,7 @@ class Expansion {
   const std::vector<Index>& support_rows() const { return support_rows_; }
 
  protected:
-  /// Completes a batch's sums and hands them on. self(r) gives K(x, x), and is called only if
-  /// needed.
+  /// Completes a batch's sums and hands them on. self(r) gives K(x, x), if that is needed.
   template <std::invocable<Index> Self>
   void deliver(Sums& sums, Index first, Index count, const Self& self, const Sink& sink) const {
     const Index stride = sums.lanes();

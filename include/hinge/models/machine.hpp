@@ -73,9 +73,7 @@ inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
     for (const Machine& machine : machines) {
       rows.insert(rows.end(), machine.rows.begin(), machine.rows.end());
     }
-    std::sort(rows.begin(), rows.end());
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-    return rows;
+    return sorted_distinct(std::move(rows));
   }
   std::vector<char> used(end);
   for (const Machine& machine : machines) {

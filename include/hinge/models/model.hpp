@@ -97,7 +97,12 @@ class Model {
   double bias(Index m = 0) const { return machine(m).bias; }
 
   /// The width of the band between g = -1 and g = +1, which is 2 / |w|.
-  double margin_width(Index m = 0) const { return 2 / std::sqrt(machine(m).squared_norm); }
+  double margin_width(Index m = 0) const {
+    // A recipe with no tolerance is not from hinge's solver, which always records |w|.
+    detail::require(machine(m).squared_norm > 0 || recipe_.tolerance > 0,
+                    {"the model has no |w|: it is zero, or was not kept, as in a LIBSVM file"});
+    return 2 / std::sqrt(machine(m).squared_norm);
+  }
 
   /// A linear model's w, with an entry for each column of x.
   Eigen::VectorXd weights(Index m = 0) const requires is_builtin {

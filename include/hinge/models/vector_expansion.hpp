@@ -56,6 +56,22 @@ class VectorExpansion : public Expansion {
     return {std::move(w), std::max(layout_.columns, support_.cols())};
   }
 
+  /// A linear model's w, a row for each machine.
+  Samples weights() const {
+    SparseRows all;
+    for (const Machine& machine : machines()) {
+      weights(machine).row(0).for_each([&](Index column, double value) { all.add(column, value); });
+      all.end_row();
+    }
+    return {std::move(all), std::max(layout_.columns, support_.cols())};
+  }
+
+  /// Whether training kept w, so that the support vectors are not needed to predict.
+  bool keeps_weights() const {
+    return std::any_of(machines().begin(), machines().end(),
+                       [](const Machine& machine) { return !machine.weights.empty(); });
+  }
+
   static Index count(const FeatureMatrix auto& x) { return x.rows(); }
 
   void evaluate(const FeatureMatrix auto& x, int threads, const Sink& sink) const {
@@ -98,8 +114,7 @@ class VectorExpansion : public Expansion {
   }
 
   std::unique_ptr<const Evaluator> make_evaluator(int threads) const {
-    const auto has_weights = [](const Machine& machine) { return !machine.weights.empty(); };
-    if (std::any_of(machines().begin(), machines().end(), has_weights)) return weights_evaluator();
+    if (keeps_weights()) return weights_evaluator();
     Mixture mixture = mixture_of(machines(), support_rows());
     if (kernel_.type == KernelType::Precomputed || support_rows().empty()) {
       return std::make_unique<LinearEvaluator>(

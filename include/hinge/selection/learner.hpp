@@ -61,10 +61,6 @@ T with_parameters(T object, const Parameters& point) {
   return object;
 }
 
-/// Built-in kernels all become one type, so that their code is compiled once.
-template <class K>
-using KernelOf = std::conditional_t<Builtin<K>, BuiltinKernel, std::decay_t<K>>;
-
 /// It views x, and must not outlive it.
 struct Learner {
   template <Formulation F, ObjectRange X, KernelFor<X> K>
