@@ -53,8 +53,9 @@ class Projection final : public detail::Scheduler {
 void wait_for_all() {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  for (int done = 0; done == 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE))
+  for (int done = 0; done == 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
   MPI_Barrier(MPI_COMM_WORLD);
 }
 

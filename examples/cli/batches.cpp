@@ -26,11 +26,13 @@ class Truth {
 
   double of_cell(Table& table, Index column) const {
     const std::string_view cell = table.cell(column);
-    if (const auto outcome = outcomes_.find(cell); outcome != outcomes_.end())
+    if (const auto outcome = outcomes_.find(cell); outcome != outcomes_.end()) {
       return outcome->second;
+    }
     if (model_.label_type() != LabelType::Text) {
-      if (const std::optional<double> number = table.numbers().read(cell))
+      if (const std::optional<double> number = table.numbers().read(cell)) {
         return of_number(*number);
+      }
     }
     if (is_missing(cell)) return no_label;
     if (!outcomes_.empty()) return of_text(cell);
@@ -56,17 +58,28 @@ void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consum
            input.name(), cited(column.name));
   }
   const Truth truth(saved.model);
+  // Nothing says whether a dense model's first feature is a file's index 0 or 1, until 0 is seen.
+  const Layout& layout = saved.model.layout();
+  bool numbering_known = layout.sparse || saved.model.kernel().type == KernelType::Precomputed;
   const auto convert = [&](Dataset batch) {
+    numbering_known = numbering_known || detail::uses_column_zero(detail::as_samples(batch.x));
+    if (!numbering_known && layout.uses_column_zero) {
+      refuse(
+          "{} looks one-based, but the model was trained on a dense matrix, whose features count "
+          "from 0; give the rows as a table",
+          input.name());
+    }
     if (batch.y.size() == 0) {
       batch.y.setConstant(batch.x.rows(), no_label);
     } else {
       for (double& label : batch.y) label = truth.of_number(label);
     }
-    if (saved.model.kernel().type == KernelType::Precomputed)
-      batch.x = kernel_values(batch.x, saved.model.layout().columns);
+    if (saved.model.kernel().type == KernelType::Precomputed) {
+      batch.x = kernel_values(batch.x, layout.columns);
+    }
     consume(batch);
   };
-  read_libsvm_batches(input.stream(), input.name(), convert, LabelColumn::optional);
+  read_libsvm_batches(input.stream(), input.name(), convert, LabelColumn::Optional);
 }
 
 std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
@@ -105,9 +118,10 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
     consume(builder.finish());
   }
   std::vector<std::string> notes = encoder.notes();
-  if (schema.named && !table.has_header())
+  if (schema.named && !table.has_header()) {
     notes.push_back(input.name() +
                     " has no header, so its columns are taken in the order of training");
+  }
   return notes;
 }
 
@@ -126,8 +140,9 @@ std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
 }
 
 SparseRowMatrix kernel_values(SparseRowMatrix x, Index count) {
-  if (x.cols() > count + 1)
+  if (x.cols() > count + 1) {
     refuse("a row has {} kernel values, but there are {} training rows", x.cols() - 1, count);
+  }
   x.conservativeResize(x.rows(), count + 1);
   return x.rightCols(count);
 }

@@ -11,8 +11,7 @@
 
 namespace hinge::cli {
 
-/// What a model's predictions are scored among: its classes, -1 and 1 for novelty, none for a
-/// quantity.
+/// What predictions are scored among: the classes, -1 and 1 for novelty, none for a quantity.
 std::vector<std::string> outcomes_of(const AnyModel& model);
 
 /// Reads a file a few rows at a time, as the model's features. Each y is the true quantity, or a

@@ -33,8 +33,9 @@ Json describe(const SavedModel& saved) {
   report["scaling"] = scale_names[static_cast<int>(model.recipe().scaling)];
   report["learner"] = describe_learner(model.recipe());
   report["kernel"] = describe_kernel(model.kernel());
-  if (model.classes().size() > 2)
+  if (model.classes().size() > 2) {
     report["multiclass"] = multiclass_names[static_cast<int>(model.recipe().multiclass)];
+  }
   if (model.is_calibrated()) report["probabilities"] = true;
   if (!is_perceptron) report["support_vectors"] = model.support_rows().size();
   const Status status = model.report().status;

@@ -12,8 +12,9 @@ namespace {
 /// How often each label occurs. It stops once there are too many to be classes.
 std::map<double, Index> label_counts(const TrainingData& data) {
   std::map<double, Index> counts;
-  for (Index i = 0; i < data.rows.y.size() && std::ssize(counts) <= max_classes; ++i)
+  for (Index i = 0; i < data.rows.y.size() && std::ssize(counts) <= max_classes; ++i) {
     ++counts[data.rows.y[i]];
+  }
   return counts;
 }
 
@@ -88,8 +89,9 @@ BuiltinKernel choose_kernel(const LearnerSettings& settings, Method method) {
   if (!settings.gamma.empty()) kernel.gamma = settings.gamma[0];
   if (!settings.coef0.empty()) kernel.coef0 = settings.coef0[0];
   for (const double degree : settings.degree) {
-    if (degree != std::trunc(degree) || degree < 1 || degree > 1000)
+    if (degree != std::trunc(degree) || degree < 1 || degree > 1000) {
       refuse("--degree must be a whole number from 1 to 1000, not {}", degree);
+    }
   }
   if (!settings.degree.empty()) kernel.degree = static_cast<int>(settings.degree[0]);
   return kernel;
@@ -103,8 +105,9 @@ void check_settings(const LearnerSettings& s, Method method, KernelType kernel, 
   };
   const auto allow_values = [&](const char* flag, const std::vector<double>& values, bool applies) {
     allow(flag, !values.empty(), applies);
-    if (values.size() > 1 && !tuning)
+    if (values.size() > 1 && !tuning) {
       refuse("{} takes one value here; hinge tune tries several", flag);
+    }
   };
   const bool novelty = detects_novelty(s);
   const bool perceptron = method == Perceptron;

@@ -19,8 +19,9 @@ ClassWeights class_weights_of(const std::vector<std::string>& words, bool text_l
     if (word == "balanced") continue;
     const std::size_t equals = word.rfind('=');
     const std::optional<double> weight = detail::read_number(word.substr(equals + 1));
-    if (equals == word.npos || !weight)
+    if (equals == word.npos || !weight) {
       refuse("--class-weight takes balanced or LABEL=WEIGHT, not {}", cited(word));
+    }
     const std::string label = word.substr(0, equals);
     const std::optional<double> number = text_labels ? std::nullopt : detail::read_number(label);
     weights.given.emplace_back(number ? label_text(*number) : label, *weight);
@@ -129,8 +130,9 @@ class Learning {
   AnyModel classify(const auto& formulation) {
     if (data_.classes.empty()) return fit(formulation, data_.rows.y);
     std::vector<std::string> labels;
-    for (const double position : data_.rows.y)
+    for (const double position : data_.rows.y) {
       labels.push_back(data_.classes[static_cast<Index>(position)]);
+    }
     return fit(formulation, labels);
   }
 
@@ -160,8 +162,9 @@ class Learning {
                                      {"folds", validation.folds}};
     }
     if constexpr (F::goal == Goal::Classification) {
-      if (settings_.probabilities)
+      if (settings_.probabilities) {
         return train_calibrated(formulation, kernel_, x, y, options_, {.seed = settings_.seed});
+      }
     }
     return train(formulation, kernel_, x, y, options_);
   }
@@ -196,9 +199,10 @@ void take_kernel_values(SparseRowMatrix& x) {
              row + 1, serial);
     }
   }
-  if (x.cols() <= x.rows())
+  if (x.cols() <= x.rows()) {
     refuse("a precomputed kernel needs {0} values in each of its {0} rows, not {1}", x.rows(),
            x.cols() - 1);
+  }
   x = kernel_values(x, x.rows());
 }
 

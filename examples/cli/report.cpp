@@ -23,8 +23,9 @@ std::string heading(std::string key) {
 std::string aligned(const Lines& lines) {
   std::vector<Index> widths(lines[0].size());
   for (const auto& cells : lines) {
-    for (std::size_t k = 0; k < cells.size(); ++k)
+    for (std::size_t k = 0; k < cells.size(); ++k) {
       widths[k] = std::max(widths[k], display_width(cells[k]));
+    }
   }
   std::string text;
   for (const auto& cells : lines) {
@@ -42,8 +43,9 @@ std::string table_text(const Json& rows) {
   for (const auto& entry : rows[0].items()) lines[0].push_back(heading(entry.key()));
   for (std::size_t k = 0; k < std::min(rows.size(), most_rows); ++k) {
     lines.emplace_back();
-    for (const auto& entry : rows[0].items())
+    for (const auto& entry : rows[0].items()) {
       lines.back().push_back(shortened(phrase(rows[k].value(entry.key(), Json())), 60));
+    }
   }
   if (rows.size() <= most_rows) return aligned(lines);
   return aligned(lines) +
@@ -70,15 +72,17 @@ std::string json_text(const Json& value) {
 }
 
 std::string json_key(std::string words) {
-  for (char& c : words)
+  for (char& c : words) {
     c = c == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
   return words;
 }
 
 std::string phrase(const Json& value) {
   if (value.is_null()) return "-";
-  if (value.is_string())
+  if (value.is_string()) {
     return value.get<std::string>().empty() ? "\"\"" : printable(value.get<std::string>());
+  }
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (value.is_primitive()) return value.dump();

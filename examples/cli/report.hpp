@@ -11,8 +11,7 @@ using Json = nlohmann::ordered_json;
 /// On one line, in ASCII.
 std::string json_text(const Json& value);
 
-/// As JSON; or for people, with a line for each entry, lists cut short, and lists of objects as
-/// tables.
+/// As JSON; or for people: a line for each entry, lists cut short, lists of objects as tables.
 std::string format_report(const Json& report, bool as_json);
 
 /// Such as "r_squared" for "R squared".

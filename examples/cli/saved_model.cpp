@@ -50,8 +50,9 @@ void SavedModel::save(const std::string& path) const {
   Json means = Json::array();
   Index feature = 0;
   for (const Column& column : schema.columns) {
-    if (!column.categories.empty())
+    if (!column.categories.empty()) {
       metadata.text_columns.push_back({column.name, column.categories, feature});
+    }
     means.push_back(column.mean ? Json(*column.mean) : Json());
     feature += column.features();
   }
@@ -68,8 +69,9 @@ std::vector<std::string> SavedModel::feature_names() const {
   std::vector<std::string> names;
   for (const Column& column : schema.columns) {
     if (column.categories.empty()) names.push_back(column.name);
-    for (const std::string& category : column.categories)
+    for (const std::string& category : column.categories) {
       names.push_back(column.name + '=' + category);
+    }
   }
   return names;
 }

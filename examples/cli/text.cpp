@@ -85,8 +85,9 @@ std::string printable(std::string_view text) {
     } else if (code == '\n') {
       shown += "\\n";
     } else {
-      for (const char c : character)
+      for (const char c : character) {
         shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+      }
     }
   }
   return shown;

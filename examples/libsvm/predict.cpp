@@ -116,7 +116,7 @@ void svm_predict(Arguments& arguments) {
     Pipeline pipeline(file, probabilities, out);
     hinge::read_libsvm_batches(
         input, files[0], [&](const hinge::Dataset& batch) { pipeline.add(batch, files[0]); },
-        hinge::LabelColumn::optional);
+        hinge::LabelColumn::Optional);
     pipeline.flush();
     require(pipeline.written() > 0, {files[0], " has no rows"});
     score = pipeline.score();

@@ -32,8 +32,9 @@ void check_same_numbers(const std::string& actual, const std::string& expected) 
   const std::vector<std::string> ours = lines_of(expected);
   const std::vector<std::string> theirs = lines_of(actual);
   REQUIRE(theirs.size() == ours.size());
-  for (std::size_t i = 0; i < ours.size(); ++i)
+  for (std::size_t i = 0; i < ours.size(); ++i) {
     CHECK_THAT(std::stod(theirs[i]), WithinAbs(std::stod(ours[i]), 0.01));
+  }
 }
 
 }  // namespace

@@ -152,9 +152,10 @@ TEST_CASE_METHOD(Workspace, "A column with a value for each row is left out, and
   CHECK_THAT(refusal("hinge train t.csv -o m --label name"), ContainsSubstring("looks like an ID"));
 
   std::string dated = "day,x,y\n";
-  for (int i = 0; i < 90; ++i)
+  for (int i = 0; i < 90; ++i) {
     dated +=
         std::to_string(1 + i % 15) + "/3/2024," + std::to_string(i) + (i < 45 ? ",p\n" : ",q\n");
+  }
   write("t.csv", dated);
   CHECK(report("hinge train t.csv -o m")["features"] == 1);
 }

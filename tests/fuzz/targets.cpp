@@ -56,8 +56,9 @@ SparseRowMatrix probes(Index columns) {
 void use(const AnyModel& model) {
   const Layout& layout = model.layout();
   attempt([&] { model.predict(probes(layout.columns)); });
-  if (layout.columns < 1000)
+  if (layout.columns < 1000) {
     attempt([&] { model.predict(Eigen::VectorXd::Ones(layout.features()).eval()); });
+  }
   attempt([&] { model.sparse_weights(); });
   attempt([&] { model.as<Classifier<std::vector<int>>>(); });
   std::ostringstream header;
@@ -83,7 +84,7 @@ void fuzz_data(const std::string& bytes) {
   attempt([&] {
     std::istringstream stream(bytes);
     const auto predict = [&](const Dataset& batch) { rows += model.predict(batch.x).size(); };
-    read_libsvm_batches(stream, "input", predict, LabelColumn::optional);
+    read_libsvm_batches(stream, "input", predict, LabelColumn::Optional);
   });
   std::istringstream stream(bytes);
   const Dataset data = read_libsvm(stream);

@@ -68,8 +68,9 @@ void check_c_agrees(const AnyModel& model, const SparseRowMatrix& x) {
   std::string input;
   for (Index i = 0; i < x.rows(); ++i) {
     input += "\n" + std::to_string(x.row(i).nonZeros());
-    for (SparseRowMatrix::InnerIterator it(x, i); it; ++it)
+    for (SparseRowMatrix::InnerIterator it(x, i); it; ++it) {
       input += " " + std::to_string(it.col()) + " " + detail::number_text(it.value());
+    }
   }
   const std::string source =
       detail::join({"#define CALIBRATED ", model.is_calibrated(), "\n#define UNSEEN ",
@@ -86,8 +87,9 @@ void check_c_agrees(const AnyModel& model, const SparseRowMatrix& x) {
     return (a - b).cwiseAbs().maxCoeff();
   };
   CHECK(gap(printed.middleCols(1, machines), model.decision_function(x)) < tolerance);
-  if (classes > 0)
+  if (classes > 0) {
     CHECK(gap(printed.rightCols(classes), model.calibrated().probabilities(x)) < tolerance);
+  }
   const std::vector<std::string> expected = model.predict(x);
   for (Index i = 0; i < x.rows(); ++i) {
     if (model.kind() == ModelKind::Classifier) {
@@ -104,8 +106,9 @@ SparseRowMatrix documents(Index rows, Index width, Index terms, double offset) {
   detail::SparseRows x;
   for (Index i = 0; i < rows; ++i) {
     if (i % 3 == 0) x.add(0, offset + random.uniform());
-    for (Index k = 0; k < terms; ++k)
+    for (Index k = 0; k < terms; ++k) {
       x.add(1 + k * (width / terms) + random.below(width / terms), random.uniform());
+    }
     x.end_row();
   }
   return detail::to_sparse({std::move(x), width + 1});

@@ -144,10 +144,10 @@ TEST_CASE("A large file reads alike with any line ends and threads, whole or in 
   const std::string expected = many_rows("\n");
   CHECK((as_text(read_text(text, 1)) == expected));
   CHECK((as_text(read_text(text, 2)) == expected));
-  CHECK((batches_as_text(text, LabelColumn::required) == expected));
+  CHECK((batches_as_text(text, LabelColumn::Required) == expected));
   CHECK_THROWS_WITH(read_text(text + "1 x\n" + text + "1 y\n"),
                     ContainsSubstring(R"(line 50001: "x")"));
-  CHECK_THROWS_WITH(batches_as_text(text + "1 x", LabelColumn::required),
+  CHECK_THROWS_WITH(batches_as_text(text + "1 x", LabelColumn::Required),
                     ContainsSubstring("line 50001"));
 }
 
@@ -192,7 +192,7 @@ TEST_CASE("Batches stay small however long the stream is") {
 }
 
 TEST_CASE("Where labels are optional, all rows have one or none has") {
-  const auto read = [](const char* text) { return batches_as_text(text, LabelColumn::optional); };
+  const auto read = [](const char* text) { return batches_as_text(text, LabelColumn::Optional); };
   CHECK(read(eight_points) == eight_points);
   CHECK(read("# new\n2:1 1:3\n1:0\nqid:4 3:1\n\n") == " 1:3 2:1\n\n 3:1\n");
   CHECK(read("").empty());

@@ -68,8 +68,9 @@ TEST_CASE("Each formulation agrees with LIBSVM's under each kernel") {
       GENERATE("-t 0", "-t 1 -d 2 -r 1", "-t 2", "-t 3 -g 0.05 -r -0.5", "-t 4");
   const bool regression = formulation[3] >= '3';
   Synthetic data = regression ? wave(240, 5) : clouds(240, 5, 3);
-  if (!regression)
+  if (!regression) {
     data.y = data.y.unaryExpr([](double k) { return k == 0 ? 7.0 : k == 1 ? -2.0 : 3.0; });
+  }
   data.x.array() += 1;  // A linear one-class machine needs the origin outside the data.
   if (kernel == "-t 4") data.x = (data.x * data.x.topRows(150).transpose() / 5).array().square();
   const Workshop shop;
@@ -97,8 +98,9 @@ TEST_CASE("A precomputed kernel's rows may be any selection from the matrix") {
   shop.write_rows("test", data.x * data.x.transpose(), data.y, true);
   std::istringstream lines(shop.read("test"));
   std::string reversed;
-  for (std::string line; reversed.size() < 20'000 && std::getline(lines, line);)
+  for (std::string line; reversed.size() < 20'000 && std::getline(lines, line);) {
     reversed.insert(0, line + '\n');
+  }
   shop.write("train", reversed + line_of(reversed, "1 ") + '\n');
   check_agreement(shop, "-t 4");
 }

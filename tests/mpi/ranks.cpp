@@ -31,8 +31,9 @@ int some_rank() { return GENERATE(0, 1) == 0 ? 0 : session().size() - 1; }
 
 /// Never returns unless the monitor is stopped.
 detail::JobResult wait_for_stop(detail::Monitor& monitor) {
-  while (monitor.status() == Status::Converged)
+  while (monitor.status() == Status::Converged) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   return {.held_out = {{.status = monitor.status()}}};
 }
 

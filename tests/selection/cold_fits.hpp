@@ -13,7 +13,7 @@ struct ColdFits {
 };
 
 /// Cross-validation by hand: each fold's rows are taken out, and a model is trained on the rest.
-ColdFits cold_fits(const auto& formulation, const BuiltinKernel& kernel, const Synthetic& data,
+ColdFits cold_fits(const auto& formulation, const auto& kernel, const Synthetic& data,
                    const std::vector<int>& fold_of_row, const Options& options) {
   ColdFits cold{data.y, data.y};
   for (int fold = 0;; ++fold) {

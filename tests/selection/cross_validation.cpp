@@ -27,6 +27,17 @@ TEST_CASE("held-out values equal those of cold fits, with scaling and gamma fitt
         Approx(result.score));
 }
 
+TEST_CASE("a combined kernel's default gamma is fitted on each fold") {
+  const auto kernel = Rbf{} + Linear{};
+  const Options options{.tolerance = 1e-7};
+  Synthetic data = clouds(60, 3);
+  data.x(4, 0) = 25;
+
+  const auto result = cross_validate(SoftMargin{}, kernel, data.x, data.y, {.folds = 3}, options);
+  const ColdFits cold = cold_fits(SoftMargin{}, kernel, data, result.fold_of_row, options);
+  CHECK(distance(result.decision_values, cold.decision_values) < 1e-4);
+}
+
 TEST_CASE("many classes are predicted as by cold fits, though a fold lacks one") {
   Synthetic data = clouds(120, GENERATE(3, 150), 4);
   data.y[5] = 9;

@@ -191,8 +191,9 @@ TEST_CASE("a cancelled search keeps the scores that it has") {
   CHECK(tuned.status == Status::Cancelled);
   CHECK(tuned.model.report().status == Status::Cancelled);
   REQUIRE(tuned.trials.size() == 6);
-  for (const Trial& trial : tuned.trials)
+  for (const Trial& trial : tuned.trials) {
     CHECK(trial.score.has_value() == (trial.parameters.gamma == 2));
+  }
 }
 
 TEST_CASE("a search that runs out of its time still gives a fully trained model") {

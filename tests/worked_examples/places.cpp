@@ -18,15 +18,17 @@ TEST_CASE("the places of the overlapping classes' points") {
   const Diagnosis found = diagnose(model, x, y);
   CHECK(Counts{found.count(Place::Outside), found.count(Place::OnMargin),
                found.count(Place::InsideBand), found.count(Place::Misclassified)} == expected);
-  for (const PointDiagnosis& point : found.points)
+  for (const PointDiagnosis& point : found.points) {
     CHECK((point.slack > 1) == (point.place == Place::Misclassified));
+  }
 }
 
 TEST_CASE("slacks and distances on the square") {
   const auto [x, y] = lecture::square();
   const auto model = train(SoftMargin{.c = 0.2}, Linear{}, x, y, {.tolerance = 1e-9});
-  for (const PointDiagnosis& point : diagnose(model, x, y).points)
+  for (const PointDiagnosis& point : diagnose(model, x, y).points) {
     CHECK_THAT(point.slack, WithinAbs(0.2, 1e-6));
+  }
   CHECK_THAT(signed_distance(model, Eigen::Vector2d(3, 7)), WithinAbs(3, 1e-6));
   CHECK_THAT(signed_distance(model, Eigen::Vector2d(-2, 0)), WithinAbs(-2, 1e-6));
   CHECK_THAT(optimality(model).primal, WithinAbs(0.48, 1e-6));

@@ -24,8 +24,9 @@ void check_output(const std::string& output, const Settings& settings) {
   if (output == "-") refuse("-o takes a file's name; for standard output, use /dev/stdout");
   if (fs::is_directory(path, absent)) refuse("cannot write {}: it is a folder", output);
   const fs::path needed = fs::exists(path, absent) ? path : fs::absolute(path).parent_path();
-  if (::access(needed.c_str(), W_OK) != 0)
+  if (::access(needed.c_str(), W_OK) != 0) {
     refuse("cannot write {}: {}", output, std::strerror(errno));
+  }
 }
 
 }  // namespace hinge::cli

@@ -18,14 +18,16 @@ std::vector<int> libsvm_labels(const std::vector<std::string>& classes, Json& re
   std::vector<int> labels;
   for (const std::string& label : classes) {
     const Index number = detail::read_integer(label).value_or(0);
-    if (std::in_range<int>(number) && std::to_string(number) == label)
+    if (std::in_range<int>(number) && std::to_string(number) == label) {
       labels.push_back(static_cast<int>(number));
+    }
   }
   if (labels.size() == classes.size()) return labels;
   labels.resize(classes.size());
   std::iota(labels.begin(), labels.end(), 0);
-  for (const int label : labels)
+  for (const int label : labels) {
     report["labels"].push_back({{"class", classes[label]}, {"libsvm_label", label}});
+  }
   return labels;
 }
 
@@ -42,8 +44,9 @@ void export_libsvm(const SavedModel& saved, const Settings& settings, Json& repo
     report["use"] = fmt::format("svm-scale -r {} DATA > SCALED; svm-predict SCALED {}",
                                 shell_word(range), predict);
   }
-  if (model.is_calibrated())
+  if (model.is_calibrated()) {
     report["notes"].push_back("give svm-predict -b 1, to predict by probability as the model does");
+  }
   LibsvmModel file{.model = {model.expansion(), model.recipe()},
                    .labels = libsvm_labels(model.classes(), report)};
   file.sigmoids = model.readout().sigmoids;
@@ -66,8 +69,9 @@ void run_export(const Settings& settings) {
     export_libsvm(saved, settings, report);
   }
   Index index = to_c ? 0 : 1;
-  for (const std::string& name : saved.feature_names())
+  for (const std::string& name : saved.feature_names()) {
     report["features"].push_back({{"feature", name}, {"index", index++}});
+  }
   print(format_report(report, settings.json));
 }
 

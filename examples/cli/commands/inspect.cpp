@@ -65,8 +65,9 @@ void run_inspect(const Settings& settings) {
          {"mean", column.mean ? Json(*column.mean) : Json()},
          {"categories", column.categories.empty() ? Json() : Json(column.categories)}});
   }
-  for (Index m = 0; m < std::ssize(model.machines()); ++m)
+  for (Index m = 0; m < std::ssize(model.machines()); ++m) {
     report["machines"].push_back(describe_machine(model, m));
+  }
   if (model.kernel().type == KernelType::Linear) report["weights"] = describe_weights(saved);
   if (settings.json) {
     report["support_rows"] = model.support_rows();

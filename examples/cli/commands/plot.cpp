@@ -65,8 +65,9 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
   Scene scene;
   scene.title = settings.title.empty() ? model_title(described) : settings.title;
   scene.subtitle = parameters_text(described["learner"]) + parameters_text(described["kernel"]);
-  if (!model.support_rows().empty())
+  if (!model.support_rows().empty()) {
     scene.subtitle += fmt::format(", {} support vectors", model.support_rows().size());
+  }
   scene.subtitle.erase(0, 2);
   scene.x_name = saved.schema.named ? names.end()[-2] : "feature 1";
   scene.y_name = saved.schema.named ? names.back() : "feature 2";
@@ -77,8 +78,9 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
     Input input(settings.data);
     for (const std::string& note :
          for_each_batch(input, saved, settings, [&](const Dataset& batch) {
-           if (batch.x.cols() > first + 2)
+           if (batch.x.cols() > first + 2) {
              refuse("{} has more features than the model's two", input.name());
+           }
            for (Index i = 0; i < batch.x.rows(); ++i) {
              const auto value = [&](Index column) {
                return column < batch.x.cols() ? batch.x.coeff(i, column) : 0;
@@ -89,9 +91,10 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
                  {{value(first), value(first + 1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
              labels.push_back(batch.y[i]);
            }
-           if (labels.size() > most_dots)
+           if (labels.size() > most_dots) {
              refuse("{} has over {} rows, too many to draw; give a sample", input.name(),
                     most_dots);
+           }
          }))
       print_error(note);
   }

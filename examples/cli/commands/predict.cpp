@@ -17,17 +17,21 @@ class PredictionLines {
  public:
   PredictionLines(const AnyModel& model, const Settings& settings)
       : model_(model), settings_(settings) {
-    for (const std::string& outcome : outcomes_of(model))
+    for (const std::string& outcome : outcomes_of(model)) {
       outcomes_.push_back(settings.json ? json_text(outcome) : csv_cell(outcome));
+    }
     if (settings.probabilities) {
-      if (!model.is_calibrated())
+      if (!model.is_calibrated()) {
         refuse("the model has no probabilities; train a classifier with --probabilities");
-      for (const std::string& label : model.classes())
+      }
+      for (const std::string& label : model.classes()) {
         add_column("probabilities", "probability of ", label);
+      }
     }
     if (settings.decision_values) {
-      for (const Machine& machine : model.machines())
+      for (const Machine& machine : model.machines()) {
         add_column("decision_values", "decision value of ", machine_name(model, machine));
+      }
     }
   }
 
@@ -36,8 +40,9 @@ class PredictionLines {
   std::string lines(const Dataset& batch, const std::vector<double>& predicted) const {
     Eigen::MatrixXd probabilities;
     Eigen::MatrixXd values;
-    if (settings_.probabilities)
+    if (settings_.probabilities) {
       probabilities = model_.calibrated().probabilities(batch.x, settings_.threads);
+    }
     if (settings_.decision_values) values = model_.decision_function(batch.x, settings_.threads);
     std::string text;
     for (Index i = 0; i < std::ssize(predicted); ++i) {

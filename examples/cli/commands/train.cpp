@@ -22,8 +22,9 @@ Json score_file(Input& input, const SavedModel& saved, Settings settings,
     notes.push_back("test: " + note);
   }
   Json report = scores.report();
-  if (report.empty())
+  if (report.empty()) {
     refuse("{} has no labels to score by; hinge predict takes such a file", input.name());
+  }
   return report;
 }
 

@@ -50,8 +50,9 @@ class GridAxis {
     }
     constexpr std::array digits{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     std::string text = "2";
-    for (const char c : std::to_string(std::lround(std::log2(value))))
+    for (const char c : std::to_string(std::lround(std::log2(value)))) {
       text += c == '-' ? "⁻" : digits[c - '0'];
+    }
     return text;
   }
 
@@ -61,16 +62,16 @@ class GridAxis {
   double fine_step_ = 1;
 };
 
-/// From a middling score to the best, since the poor ones would crowd out the differences that
-/// matter.
+/// From a middling score to the best, as poor ones would crowd out the differences that matter.
 Interval score_range(const HeatMap& map) {
   std::vector<double> scores;
   for (const HeatMap::Cell& cell : map.cells) {
     if (cell.score && !cell.fine) scores.push_back(*cell.score);
   }
   const double best = map.cells.back().score.value();
-  if (scores.empty() || scores[0] == best)
+  if (scores.empty() || scores[0] == best) {
     return {best - 1e-3 * std::max(1.0, std::abs(best)), best};
+  }
   const double middling = scores[scores.size() * 3 / 10];
   return {scores.size() > 20 && middling != best ? middling : scores[0], best};
 }

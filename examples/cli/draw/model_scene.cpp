@@ -22,10 +22,12 @@ std::vector<Point> raw_support_vectors(const AnyModel& model) {
   if (model.support_rows().empty()) return {};
   Eigen::MatrixXd x = model.support_vectors();
   for (const ColumnScale& scale : model.scaling().columns()) {
-    if (scale.factor == 0)
+    if (scale.factor == 0) {
       refuse("a feature was constant in training, so there is no plane to draw");
-    for (Index i = 0; i < x.rows(); ++i)
+    }
+    for (Index i = 0; i < x.rows(); ++i) {
       x(i, scale.column) = x(i, scale.column) / scale.factor + scale.offset;
+    }
   }
   const Index first = model.layout().first_feature();
   std::vector<Point> points(x.rows());

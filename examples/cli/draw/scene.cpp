@@ -21,8 +21,9 @@ Frame frame_around(const Scene& scene) {
   for (const Scene::Dot& dot : scene.dots) points.push_back(dot.at);
   const auto extent = [&](double Point::*axis) {
     Interval span{points[0].*axis, points[0].*axis};
-    for (const Point& point : points)
+    for (const Point& point : points) {
       span = {std::min(span.low, point.*axis), std::max(span.high, point.*axis)};
+    }
     const double room =
         span.length() > 0 ? 0.08 * span.length() : std::max(1.0, std::abs(span.low));
     return Interval{span.low - room, span.high + room};
@@ -82,8 +83,9 @@ std::vector<std::string> fill_zones(Svg& svg, const Scene& scene, const Frame& f
 
 void draw_regions(Svg& svg, const Scene& scene, const Frame& frame) {
   const auto stroke = [&](const std::vector<std::string>& outlines, std::string_view style) {
-    for (const std::string& path : outlines)
+    for (const std::string& path : outlines) {
       svg.add(fmt::format(R"(<path d="{}" {}/>)", path, style));
+    }
   };
   svg.add(R"(<clipPath id="area">)");
   svg.rectangle(Frame::corner, Frame::size, "");
@@ -138,8 +140,9 @@ std::string draw_scene(const Scene& scene) {
   draw_regions(svg, scene, frame);
   const double radius =
       std::clamp(18 / std::pow(static_cast<double>(scene.dots.size()), 0.26), 1.5, 7.0);
-  for (const Scene::Dot& dot : scene.dots)
+  for (const Scene::Dot& dot : scene.dots) {
     draw_marker(svg, scene, frame.to_page(dot.at), dot.group, radius);
+  }
   for (const Point& point : scene.support_vectors) {
     svg.circle(frame.to_page(point), 1.85 * radius,
                fmt::format(R"(fill="none" stroke="#24292f" stroke-width="{:.1f}")", radius / 4));

@@ -9,8 +9,7 @@
 
 namespace hinge::cli {
 
-/// A model of two features, with the points that it is shown against. Points are in the data's
-/// units.
+/// A model of two features, with the points that it is shown against, in the data's units.
 struct Scene {
   struct Dot {
     Point at;

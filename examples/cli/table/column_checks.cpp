@@ -106,8 +106,9 @@ bool is_named_as_id(const std::string& name) {
 std::optional<std::string> column_fault(Table& table, const ColumnValues& values, Role role) {
   const std::string name = shell_word(table.names()[values.column()]);
   std::string or_else;
-  if (role != Role::Weight)
+  if (role != Role::Weight) {
     or_else = ", or take the cells as categories with --categorical " + name;
+  }
   if (is_feature(role)) or_else += ", or leave the column out with --ignore " + name;
 
   std::optional<Fault> fault = stray_word(table, values, role, or_else);
@@ -129,8 +130,9 @@ bool is_identifier(const Table& table, const ColumnValues& values) {
     const Index distinct = std::ssize(values.words());
     const auto is_dated = [](const Word& word) { return is_date(word.text); };
     if (distinct > 12 &&
-        2 * std::count_if(values.words().begin(), values.words().end(), is_dated) > distinct)
+        2 * std::count_if(values.words().begin(), values.words().end(), is_dated) > distinct) {
       return true;
+    }
     return (distinct >= 6 && distinct >= filled) || (distinct > 20 && 2 * distinct > filled);
   }
   if (!is_named_as_id(table.names()[values.column()]) || !values.words().empty()) return false;

@@ -33,14 +33,17 @@ void match_by_position(const Table& table, const Schema& schema, ColumnMatch& ma
     if (!table.is_row_numbers(column) && column != match.label) present.push_back(column);
   }
   std::vector<std::string> order = schema.order;
-  if (!schema.label.empty() && (match.label || order.size() != present.size()))
+  if (!schema.label.empty() && (match.label || order.size() != present.size())) {
     std::erase(order, schema.label);
+  }
   if (!order.empty() && order.size() == present.size()) {
     const Positions place = positions_of(order);
-    for (const Column& column : schema.columns)
+    for (const Column& column : schema.columns) {
       match.columns.push_back(present[place.at(column.name)]);
-    if (!schema.label.empty() && place.contains(schema.label))
+    }
+    if (!schema.label.empty() && place.contains(schema.label)) {
       match.label = present[place.at(schema.label)];
+    }
     return;
   }
   if (!match.label && schema.order.empty() && present.size() == schema.columns.size() + 1) {

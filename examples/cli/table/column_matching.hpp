@@ -15,8 +15,7 @@ struct ColumnMatch {
   std::optional<Index> label;
 };
 
-/// By name if both have names, else by position. `label` overrides the schema's, unless it is
-/// empty.
+/// By name if both have names, else by position. `label`, unless empty, overrides the schema's.
 ColumnMatch match_columns(const Table& table, const Schema& schema, const std::string& label);
 
 }  // namespace hinge::cli

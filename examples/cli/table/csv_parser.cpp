@@ -40,8 +40,9 @@ CsvParser::Outcome CsvParser::parse(std::string_view line) {
   // Room is made here, so that no exception has to pass through C.
   fed_ += std::ssize(line);
   if (std::ssize(bytes_) < fed_) bytes_.resize(2 * fed_);
-  if (ends_.capacity() <= ends_.size() + line.size())
+  if (ends_.capacity() <= ends_.size() + line.size()) {
     ends_.reserve(2 * (ends_.size() + line.size()));
+  }
 
   const auto on_cell = [](void* text, std::size_t size, void* data) {
     auto& self = *static_cast<CsvParser*>(data);

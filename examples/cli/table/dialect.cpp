@@ -66,8 +66,9 @@ Commonest commonest(HeadRows rows, Index (*measure)(const HeadRow&)) {
   std::map<Index, Index> counts;
   for (const HeadRow& row : rows) ++counts[measure(row)];
   Commonest best;
-  for (const auto& [value, count] : counts)
+  for (const auto& [value, count] : counts) {
     best = count >= best.count ? Commonest{value, count} : best;
+  }
   return best;
 }
 
@@ -145,8 +146,9 @@ Dialect detect_dialect(const Input& input, const DialectOptions& options,
   HeadRow& first = all[dialect.title_lines];
   // An unquoted 1,500 in each row would look the same, so between commas R's quotes must show.
   const bool may_be_r = dialect.separator != ',' || input.head().starts_with('"');
-  if (may_be_r && !has_number(first) && lacks_first_name(rows))
+  if (may_be_r && !has_number(first) && lacks_first_name(rows)) {
     first.cells.insert(first.cells.begin(), "");
+  }
 
   std::optional<bool> header = options.header;
   if (!header) header = has_expected_names(rows, expected) ? true : looks_like_header(rows);

@@ -36,8 +36,9 @@ Input::Input(const std::string& path)
     if (std::filesystem::is_directory(path)) refuse("{} is a folder, not a data file", name_);
     file_ = detail::open_for_reading(path);
     source_ = file_.rdbuf();
-    if (std::filesystem::is_regular_file(path))
+    if (std::filesystem::is_regular_file(path)) {
       size_ = static_cast<double>(std::filesystem::file_size(path));
+    }
   } else if (::isatty(STDIN_FILENO) != 0) {
     refuse("name a data file, or send one to standard input");
   }

@@ -7,8 +7,9 @@ namespace hinge::cli {
 RowEncoder::RowEncoder(Table& table, const Schema& schema, std::vector<Index> positions,
                        Leniency leniency)
     : table_(table), schema_(schema), positions_(std::move(positions)), leniency_(leniency) {
-  for (const Column& column : schema.columns)
+  for (const Column& column : schema.columns) {
     categories_.push_back(positions_of(column.categories));
+  }
 }
 
 void RowEncoder::encode(Index first, detail::ParsedRows& rows) {
@@ -29,10 +30,12 @@ void RowEncoder::encode(Index first, detail::ParsedRows& rows) {
 
 std::vector<std::string> RowEncoder::notes() const {
   std::vector<std::string> notes;
-  if (filled_ > 0)
+  if (filled_ > 0) {
     notes.push_back(fmt::format("missing numbers taken as their training mean: {}", filled_));
-  if (unseen_ > 0)
+  }
+  if (unseen_ > 0) {
     notes.push_back(fmt::format("cells with a category that training never saw: {}", unseen_));
+  }
   return notes;
 }
 

@@ -19,8 +19,9 @@ Table::Table(Input& input, const DialectOptions& options, const std::vector<std:
   for (Index column = 0; column < columns(); ++column) {
     std::string& name = dialect_.names[column];
     const auto text = composed(has_header_ ? name : std::to_string(column + 1));
-    if (!text)
+    if (!text) {
       refuse("{}: the name {} is not UTF-8; save the file as CSV UTF-8", file_, cited(name));
+    }
     name = *text;
     by_folded_name_.emplace(folded(name), column);
   }

@@ -14,8 +14,9 @@ namespace {
 struct SortedWords {
   explicit SortedWords(const ColumnValues& values) : position(values.words().size()) {
     Positions codes;
-    for (const auto& word : values.words())
+    for (const auto& word : values.words()) {
       codes.emplace(word.text, static_cast<int>(codes.size()));
+    }
     for (const auto& [text, code] : codes) {
       position[code] = static_cast<int>(texts.size());
       texts.push_back(text);
@@ -47,18 +48,21 @@ class TableReading {
     read_cells();
     check_columns();
     std::erase_if(features_, [&](const ColumnValues& values) { return leave_out(values); });
-    if (features_.empty())
+    if (features_.empty()) {
       refuse("{} has no column to learn from: {}", table.file(), data.notes.back());
+    }
     encode_features();
     if (label_) encode_labels(*label_);
-    for (Index row = 0; weight_ && row < rows_; ++row)
+    for (Index row = 0; weight_ && row < rows_; ++row) {
       data.weights.push_back(weight_->number_at(row));
+    }
   }
 
  private:
   void read_cells() {
-    for (const Index column : roles_.features)
+    for (const Index column : roles_.features) {
       features_.emplace_back(column, roles_.categorical[column]);
+    }
     if (roles_.weight) weight_.emplace(*roles_.weight, false);
     std::optional<ColumnValues> label_text;
     if (roles_.label) {
@@ -109,8 +113,9 @@ class TableReading {
     const std::string& name = table_.names()[values.column()];
     const bool has_numbers = values.number_count() > 0;
     if (!has_numbers && values.words().size() == 1 && is_missing(values.words()[0].text)) {
-      if (!name.empty())
+      if (!name.empty()) {
         data_.notes.push_back("column " + cited(name) + " has no values and is left out");
+      }
       return true;
     }
     check_name(values.column());
@@ -143,11 +148,13 @@ class TableReading {
       width += column.features();
       columns.push_back(std::move(column));
     }
-    if (!encoded.empty())
+    if (!encoded.empty()) {
       data_.notes.push_back("taken as categories, with a 0/1 feature for each: " + cited(encoded));
+    }
     const Index entries = rows_ * std::ssize(columns);
-    if (entries > max_entries)
+    if (entries > max_entries) {
       refuse("{} has over the limit of {} cells", table_.file(), max_entries);
+    }
 
     auto& x = data_.rows.x;
     x.resize(rows_, width);

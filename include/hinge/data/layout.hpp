@@ -46,10 +46,12 @@ inline Samples aligned(const Samples& x, const Layout& layout) {
   if (x.cols() == layout.features()) return x.starting_at(layout.first_feature());
   if (x.cols() == layout.columns && !uses_column_zero(x)) return x;  // a file's matrix made dense
   const char* hint = "";
-  if (layout.first_feature() == 1)
+  if (layout.first_feature() == 1) {
     hint = " (column 0 was empty in training; a sparse x may use it)";
-  if (layout.features() == 1 && x.rows() == 1)
+  }
+  if (layout.features() == 1 && x.rows() == 1) {
     hint = "; a vector is one sample, so pass several as a matrix of one column";
+  }
   fail({"x has ", x.cols(), " columns but the model has ", layout.features(), " features", hint});
 }
 

@@ -88,7 +88,7 @@ inline Dataset read_libsvm(const std::filesystem::path& path, int threads = 0) {
 /// A batch is never empty, and is as wide as its own rows need. Without labels its y is empty.
 template <std::invocable<const Dataset&> Consume>
 void read_libsvm_batches(std::istream& stream, std::string_view name, Consume consume,
-                         LabelColumn labels = LabelColumn::required) {
+                         LabelColumn labels = LabelColumn::Required) {
   detail::TextBlocks blocks(stream, name);
   detail::RowParser parser(name, 1, labels);
   detail::ParsedRows rows;

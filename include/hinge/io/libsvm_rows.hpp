@@ -15,7 +15,7 @@
 namespace hinge {
 
 /// Whether a file's rows must start with a label. If not, either all do or none does.
-enum class LabelColumn { required, optional };
+enum class LabelColumn { Required, Optional };
 
 namespace detail {
 
@@ -23,8 +23,8 @@ namespace detail {
 class RowParser {
  public:
   /// `line` is the number of the first line to come.
-  RowParser(std::string_view name, Index line, LabelColumn labels = LabelColumn::required)
-      : name_(name), line_(line), undecided_(labels == LabelColumn::optional) {}
+  RowParser(std::string_view name, Index line, LabelColumn labels = LabelColumn::Required)
+      : name_(name), line_(line), undecided_(labels == LabelColumn::Optional) {}
 
   /// The number of the next line.
   Index line() const { return line_; }

@@ -18,11 +18,15 @@ inline constexpr bool is_instance = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
 
+/// An object, or a function, whose pointer is then copied.
+template <class K>
+concept Copyable = std::copy_constructible<std::decay_t<K>>;
+
 /// How a kernel is held: the built-in ones as one type, so that their code is compiled once.
 template <class K>
 using KernelOf = std::conditional_t<Builtin<K>, BuiltinKernel, std::decay_t<K>>;
 
-template <class K>
+template <Copyable K>
 KernelOf<K> as_part(const K& kernel) {
   const KernelOf<K> part = kernel;
   if constexpr (Builtin<K>) {
@@ -82,19 +86,19 @@ struct CombinedKernel {
 };
 
 /// These two take any kernels. The operators below need one operand to be hinge's own.
-template <class A, class B>
+template <detail::Copyable A, detail::Copyable B>
 auto kernel_sum(const A& a, const B& b) {
   return CombinedKernel<std::plus<double>, detail::KernelOf<A>, detail::KernelOf<B>>{
       detail::as_part(a), detail::as_part(b)};
 }
 
-template <class A, class B>
+template <detail::Copyable A, detail::Copyable B>
 auto kernel_product(const A& a, const B& b) {
   return CombinedKernel<std::multiplies<double>, detail::KernelOf<A>, detail::KernelOf<B>>{
       detail::as_part(a), detail::as_part(b)};
 }
 
-template <class K>
+template <detail::Copyable K>
 auto kernel_multiple(double factor, const K& kernel) {
   detail::require_positive("a kernel's factor", factor);
   return kernel_product(detail::ConstantKernel{factor}, kernel);

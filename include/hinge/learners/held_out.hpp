@@ -7,8 +7,7 @@
 #include "hinge/compute/linear_gram.hpp"
 #include "hinge/models/expansion.hpp"
 
-// Decision values at rows of the Gram matrix that machines were fitted on, so that a fold needs no
-// model of its own.
+// Decision values at rows of the training Gram matrix, so that a fold needs no model of its own.
 namespace hinge::detail {
 
 inline Precision precision_of(const Machine& machine, const Gram& gram) {

@@ -40,8 +40,7 @@ class Hulls {
       const bool settled = solution.report.violation < 1e-3 * std::abs(margin());
       const bool trusted =
           solution.precision == Precision::Double && solution.report.status == Status::Converged;
-      // An indefinite kernel can leave the margin negative, or at zero with the hulls' distance
-      // imaginary.
+      // An indefinite kernel can leave the margin negative, or at zero with an imaginary distance.
       const bool vanishing =
           solution.quadratic < 0 &&
           solution.report.violation < 1e-10 * problem_.sums[0] * radius_ * radius_;

@@ -98,8 +98,9 @@ class Dealer {
   }
 
   bool receive() {
-    if (listening_ == MPI_REQUEST_NULL)
+    if (listening_ == MPI_REQUEST_NULL) {
       MPI_Irecv(&heard_, 1, MPI_INT64_T, MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_.handle(), &listening_);
+    }
     int arrived = 0;
     MPI_Status status;
     MPI_Test(&listening_, &arrived, &status);

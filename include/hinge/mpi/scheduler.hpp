@@ -117,8 +117,9 @@ class MpiScheduler final : public Scheduler {
       if (!failure.attempt(order, step)) dealer.abandon();
     };
     const auto take_jobs = [&](Index) {
-      while (const std::optional<Index> job = claim())
+      while (const std::optional<Index> job = claim()) {
         attempt(*job, [&] { results[*job] = jobs.run(*job); });
+      }
     };
     std::jthread worker;
     attempt(0, [&] {

@@ -37,11 +37,13 @@ inline CrossValidation<std::vector<double>> validate(const Learner& learner, con
   result.status = status;
   if (values.empty()) return result;
   result.score = folds.score(values);
-  for (Index fold = 0; fold < folds.size(); ++fold)
+  for (Index fold = 0; fold < folds.size(); ++fold) {
     result.fold_scores.push_back(folds.score(values, folds.rows(fold)));
+  }
   for (const double value : values) result.predictions.push_back(folds.predicted(value));
-  if (targets.classes.count() == 2)
+  if (targets.classes.count() == 2) {
     result.decision_values = Eigen::VectorXd::Map(values.data(), std::ssize(values));
+  }
   return result;
 }
 

@@ -29,25 +29,26 @@ inline std::vector<double> default_c(const Learner& learner, const Targets& targ
   if (targets.goal == Goal::Regression) {
     if (const Task task = tasks[0]; task.spread > 0) unit = task.spread / task.unit;
   }
-  if (learner.builtin && learner.builtin->type == KernelType::Linear)
+  if (learner.builtin && learner.builtin->type == KernelType::Linear) {
     return times(unit * natural_gamma(learner, targets, options), powers_of_two(-5, 7, 2));
+  }
   return times(unit, powers_of_two(-3, targets.goal == Goal::Regression ? 5 : 7, 2));
 }
 
-/// In multiples of the default. A polynomial's values grow as a power of it, and a sigmoid's level
-/// off.
+/// In multiples of the default. A polynomial's values grow as its power; a sigmoid's level off.
 inline std::vector<double> default_gammas(KernelType type) {
   if (type == KernelType::Polynomial) return powers_of_two(-2, 2, 2);
   return powers_of_two(-6, type == KernelType::Sigmoid ? 0 : 2, 2);
 }
 
 /// The caller's grid in ascending order, with an axis for every parameter that there is.
-inline Grid completed(Grid grid, const Learner& learner, const Targets& targets, const Tasks& tasks,
-                      const Options& options) {
+inline Grid with_default_axes(Grid grid, const Learner& learner, const Targets& targets,
+                              const Tasks& tasks, const Options& options) {
   const Parameters& given = learner.given;
   if (grid.c.empty() && given.c) grid.c = default_c(learner, targets, tasks, options);
-  if (grid.nu.empty() && given.nu && !given.c)
+  if (grid.nu.empty() && given.nu && !given.c) {
     grid.nu = {0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7};
+  }
   if (grid.gamma.empty() && learner.chooses_gamma()) {
     grid.gamma =
         times(natural_gamma(learner, targets, options), default_gammas(learner.builtin->type));
@@ -58,10 +59,10 @@ inline Grid completed(Grid grid, const Learner& learner, const Targets& targets,
     require(values.empty() || own || (&values == &grid.gamma && learner.chooses_gamma()),
             {"the grid has values of ", axis.name, ", but neither formulation nor kernel has one"});
     if (values.empty() && own) values = {*own};
-    for (const double value : values)
+    for (const double value : values) {
       require(is_finite(value), {"the grid's ", axis.name, " must be finite, not ", value});
-    std::sort(values.begin(), values.end());
-    values.erase(std::unique(values.begin(), values.end()), values.end());
+    }
+    values = sorted_distinct(std::move(values));
   }
   for (const double degree : grid.degree) {
     require(!learner.builtin || (degree == std::trunc(degree) && std::abs(degree) < 1e9),

@@ -14,22 +14,23 @@
 namespace hinge::detail {
 
 /// Calls visit(field, axis) for each field of a formulation or a kernel that bears an axis's name.
-template <class T, class Visit>
+template <std::copy_constructible T, class Visit>
 void for_each_parameter(T& object, const Visit& visit) {
   const auto visit_number = [&](auto& field, auto axis) {
     if constexpr (std::is_arithmetic_v<std::remove_cvref_t<decltype(field)>>) visit(field, axis);
   };
   if constexpr (requires { object.c = 1; }) visit_number(object.c, &Parameters::c);
   if constexpr (requires { object.nu = 1; }) visit_number(object.nu, &Parameters::nu);
-  if constexpr (requires { object.epsilon = 1; })
+  if constexpr (requires { object.epsilon = 1; }) {
     visit_number(object.epsilon, &Parameters::epsilon);
+  }
   if constexpr (requires { object.gamma = 1; }) visit_number(object.gamma, &Parameters::gamma);
   if constexpr (requires { object.coef0 = 1; }) visit_number(object.coef0, &Parameters::coef0);
   if constexpr (requires { object.degree = 1; }) visit_number(object.degree, &Parameters::degree);
 }
 
 /// A user's kernel may have a `c` of its own, so each object takes only the axes of its kind.
-template <class T>
+template <std::copy_constructible T>
 bool takes(std::optional<double> Parameters::*axis) {
   const bool of_kernel =
       axis == &Parameters::gamma || axis == &Parameters::coef0 || axis == &Parameters::degree;
@@ -76,6 +77,10 @@ struct Learner {
     if constexpr (Builtin<K>) {
       use_builtin(kernel);
     } else {
+      with_default_gamma(kernel, [&] {
+        has_part_without_gamma = true;
+        return 1.0;
+      });
       gram = [&x, copy = KernelOf<K>(kernel)](const Parameters& point, const Targets& targets,
                                               const Options& options) {
         return gram_of(new auto(make_space(with_parameters(copy, point), x, targets, options)));
@@ -88,7 +93,8 @@ struct Learner {
 
   Parameters given;  ///< As the caller's formulation and kernel have them.
   std::optional<BuiltinKernel> builtin;
-  std::optional<Samples> features;  ///< x, if it is a matrix.
+  bool has_part_without_gamma = false;  ///< A combined kernel's; no grid can set it.
+  std::optional<Samples> features;      ///< x, if it is a matrix.
 
   /// Throws as the formulation's `check` does.
   std::function<Fit(const Parameters&, const Tasks&)> fit;

@@ -32,8 +32,7 @@ struct ConfusionMatrix {
     return recalls.mean();
   }
 
-  /// The F1 score of the greater of two classes. With more, the mean over those that occur or are
-  /// predicted.
+  /// That of the greater of two classes; with more, the mean over those present or predicted.
   double f1() const {
     detail::Moments scores;
     for (Index k = counts.rows() == 2 ? 1 : 0; k < counts.rows(); ++k) {
@@ -44,8 +43,7 @@ struct ConfusionMatrix {
   }
 };
 
-/// Rows of known label and what was predicted for them. A class is given by its position in
-/// `classes`.
+/// Rows of known label and what was predicted for them. A class is a position in `classes`.
 struct Predictions {
   std::vector<double> truth;
   std::vector<double> predicted;
@@ -59,8 +57,9 @@ struct Predictions {
   ConfusionMatrix confusion_matrix() const {
     ConfusionMatrix matrix{classes,
                            Eigen::MatrixXd::Zero(std::ssize(classes), std::ssize(classes))};
-    for (Index i = 0; i < size(); ++i)
+    for (Index i = 0; i < size(); ++i) {
       matrix.counts(static_cast<Index>(truth[i]), static_cast<Index>(predicted[i])) += weights[i];
+    }
     return matrix;
   }
 
@@ -108,8 +107,9 @@ struct Predictions {
     for (Index at = 0; at < size();) {
       const auto level = key(order[at]);
       std::array<double, 2> tied{};
-      for (; at < size() && key(order[at]) == level; ++at)
+      for (; at < size() && key(order[at]) == level; ++at) {
         tied[truth[order[at]] > 0 ? 1 : 0] += weights[order[at]];
+      }
       ordered += tied[1] * (below[0] + tied[0] / 2);
       below = {below[0] + tied[0], below[1] + tied[1]};
       if (at < size() && key(order[at]).first == level.first) continue;
@@ -138,6 +138,9 @@ inline Predictions paired_values(std::vector<double> truth, std::vector<double> 
 
 template <LabelRange Y, LabelRange P>
 Predictions paired_labels(const Y& truth, const P& predicted) {
+  static_assert(
+      TextLabel<typename LabelsOf<Y>::value_type> == TextLabel<typename LabelsOf<P>::value_type>,
+      "the truth and the predictions must both be text, or both be numbers");
   using Label =
       std::common_type_t<typename LabelsOf<Y>::value_type, typename LabelsOf<P>::value_type>;
   std::vector<double> weights = unit_weights(std::size(truth), std::size(predicted));

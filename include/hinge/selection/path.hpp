@@ -91,22 +91,23 @@ class Path {
     }
   }
 
-  /// Steps are tested together, to share kernel values, until their sums would outgrow the CPU's
-  /// cache.
+  /// Steps are tested together, to share kernel values, while their sums fit the CPU's cache.
   void test(std::span<Step> steps) const {
     std::vector<Machine> machines;
     std::vector<HeldOut*> results;
     for (Step& step : steps) {
       HeldOut& result = step.result;
-      for (const Machine& machine : step.machines)
+      for (const Machine& machine : step.machines) {
         result.status = std::max(result.status, machine.report.status);
+      }
       if (result.failure.empty() && result.status <= Status::IterationLimit) {
         results.push_back(&result);
         for (Machine& machine : step.machines) machines.push_back(std::move(machine));
       }
       step.machines = std::vector<Machine>();
-      if (machines.size() >= 512 || &step == &steps.back())
+      if (machines.size() >= 512 || &step == &steps.back()) {
         predict(std::exchange(machines, {}), std::exchange(results, {}));
+      }
     }
   }
 
@@ -114,8 +115,9 @@ class Path {
     if (machines.empty()) return;
     for (Index m = 0; classes_ > 2 && m < std::ssize(machines); ++m) {
       // Against the rest, a class that this fold's training part lacks must never win.
-      if (machines[m].negative < 0 && machines[m].rows.empty() && machines[m].bias < 0)
+      if (machines[m].negative < 0 && machines[m].rows.empty() && machines[m].bias < 0) {
         machines[m].bias = -unbounded;
+      }
     }
     for (HeldOut* result : results) result->values.resize(held_out_.size());
     evaluate_at(gram_, machines, held_out_, monitor_.options().threads, [&](Index r, Outputs all) {

@@ -24,8 +24,9 @@ inline std::vector<Span> by_kernel(std::span<const Parameters> points) {
   }
   std::vector<Span> ordered;
   const Index middle = (std::ssize(spans) - 1) / 2;
-  for (Index k = 0; k < std::ssize(spans); ++k)
+  for (Index k = 0; k < std::ssize(spans); ++k) {
     ordered.push_back(spans[k % 2 == 0 ? middle - k / 2 : middle + (k + 1) / 2]);
+  }
   return ordered;
 }
 
@@ -49,8 +50,9 @@ class Plan {
 
     const int processes = options.scheduler().processes();
     const bool enough_kernels = processes == 1 || std::ssize(kernels) >= 2 * processes;
-    if (shared && enough_kernels && (tabulated || kernels.size() == 1))
+    if (shared && enough_kernels && (tabulated || kernels.size() == 1)) {
       folds_per_job = folds.size();
+    }
 
     const Index jobs = std::ssize(kernels) * folds.size() / folds_per_job;
     const Index values = learner.features ? learner.features->stored_values() : 0;
@@ -77,12 +79,13 @@ class Plan {
   /// Whether neither gamma nor the scaling depends on the fold.
   static bool folds_share_gram(const Learner& learner, const Parameters& point, const Folds& folds,
                                const Options& options) {
-    if (learner.chooses_gamma() && !point.gamma) return false;
+    if (learner.has_part_without_gamma || (learner.chooses_gamma() && !point.gamma)) return false;
     if (options.scaling == Scale::None || !learner.features) return true;
     for (Index fold = 0; fold < folds.size(); ++fold) {
       const Targets training = folds.training_part(fold);
-      if (!fit_scaling(options.scaling, *learner.features, training.weights).is_identity())
+      if (!fit_scaling(options.scaling, *learner.features, training.weights).is_identity()) {
         return false;
+      }
     }
     return true;
   }

@@ -45,8 +45,7 @@ struct SearchResult {
 
 namespace detail {
 
-/// The coarse grid; its default axes widened while the best point lies at their edge; the fine
-/// grid.
+/// The coarse grid; its default axes widened while the best point is at an edge; the fine grid.
 class Searcher {
  public:
   Searcher(const Learner& learner, const Targets& targets, const Search& search,
@@ -56,7 +55,7 @@ class Searcher {
         monitor_(monitor),
         folds_(search.validation, targets),
         validator_(learner, targets, folds_, options, monitor),
-        grid_(completed(search.grid, learner, targets, validator_.tasks(), options)) {
+        grid_(with_default_axes(search.grid, learner, targets, validator_.tasks(), options)) {
     result_.metric = folds_.metric();
   }
 
@@ -65,8 +64,9 @@ class Searcher {
     for (int round = 0; round < 4 && search_.refine && going(); ++round) {
       const Parameters best = result_.best->parameters;
       if (search_.grid.c.empty() && is_decisive(&Parameters::c)) widen(grid_.c, best.c);
-      if (search_.grid.gamma.empty() && is_decisive(&Parameters::gamma))
+      if (search_.grid.gamma.empty() && is_decisive(&Parameters::gamma)) {
         widen(grid_.gamma, best.gamma);
+      }
       try_grid(neighbourhood(grid_, best), Stage::Coarse);
     }
     if (search_.refine && going()) try_grid(fine_grid(result_.best->parameters), Stage::Fine);
@@ -100,8 +100,9 @@ class Searcher {
   /// Epsilon matters less than C and gamma, so by default it is varied only here.
   Grid fine_grid(const Parameters& best) const {
     Grid fine = refined(grid_, best);
-    if (search_.grid.epsilon.empty() && best.epsilon > 0.0)
+    if (search_.grid.epsilon.empty() && best.epsilon > 0.0) {
       fine.epsilon = times(*best.epsilon, {1.0 / 3, 1, 3});
+    }
     return fine;
   }
 

@@ -106,8 +106,7 @@ class Folds {
       require(folds[i] >= 0, {"fold_of_row[", i, "] must be at least 0, not ", folds[i]});
       numbers.push_back(folds[i]);
     }
-    std::sort(numbers.begin(), numbers.end());
-    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    numbers = sorted_distinct(std::move(numbers));
     require(numbers.size() >= 2, {"fold_of_row must name at least two folds"});
     for (std::size_t i = 0; i < folds.size(); ++i) {
       const auto at = std::lower_bound(numbers.begin(), numbers.end(), folds[i]);

@@ -45,17 +45,19 @@ class Validator {
       return run_job(points.subspan(first, count), j % per_kernel * plan.folds_per_job, plan);
     };
     Jobs jobs{.side_by_side = plan.side_by_side, .run = job};
-    for (const auto& [first, count] : kernels)
+    for (const auto& [first, count] : kernels) {
       jobs.problems.insert(jobs.problems.end(), per_kernel,
                            count * problems_per_point() / per_kernel);
+    }
     std::vector<JobResult> results = options_.scheduler().run(jobs, monitor_);
 
     std::vector<HeldOut> merged(points.size());
     for (Index j = 0; j < jobs.count(); ++j) {
       const auto [first, count] = kernels[j / per_kernel];
       const std::vector<HeldOut> parts = std::move(results[j].held_out);
-      for (Index k = 0; k < std::ssize(parts); ++k)
+      for (Index k = 0; k < std::ssize(parts); ++k) {
         merge(parts[k], j % per_kernel * plan.folds_per_job + k / count, merged[first + k % count]);
+      }
     }
     for (HeldOut& whole : merged) {
       if (!whole.failure.empty() || whole.status > Status::IterationLimit) whole.values.clear();
@@ -95,11 +97,13 @@ class Validator {
 
   void merge(const HeldOut& part, Index fold, HeldOut& whole) const {
     whole.status = std::max(whole.status, part.status);
-    if (whole.failure.empty() && !part.failure.empty())
+    if (whole.failure.empty() && !part.failure.empty()) {
       whole.failure = join({"with fold ", fold, " held out: ", part.failure});
+    }
     whole.values.resize(targets_.weights.size());
-    for (Index r = 0; r < std::ssize(part.values); ++r)
+    for (Index r = 0; r < std::ssize(part.values); ++r) {
       whole.values[folds_.rows(fold)[r]] = part.values[r];
+    }
   }
 
   const Learner& learner_;
