@@ -32,7 +32,7 @@ Eigen::VectorXd by_hand(const Model<>& model, const FeatureMatrix auto& x, Index
 
 TEST_CASE("New rows, near or far, get the values that the accessors give", "[isa]") {
   const BuiltinKernel kernel = GENERATE(from_range(kernels));
-  const auto [x, y] = clouds(200, GENERATE(3, 40), GENERATE(2, 4));
+  const auto [x, y] = clouds(200, GENERATE(3, 40, 120), GENERATE(2, 4));
   const auto model = train(SoftMargin{}, kernel, x, y);
   Eigen::MatrixXd fresh = Dice(5).matrix(100, x.cols(), 0.7);
   fresh.topRows(3) *= 1e4;
@@ -111,14 +111,14 @@ TEST_CASE("Fault: zero-based and one-based data shift against each other") {
 TEST_CASE("Fault: a model points into freed training data") {
   const BuiltinKernel kernel = GENERATE(from_range(kernels));
   const auto [x, y] = clouds(60, 3);
-  Eigen::MatrixXd dense = x;
-  SparseRowMatrix sparse = x.sparseView();
-  for (const auto& model :
-       {train(SoftMargin{}, kernel, dense, y), train(SoftMargin{}, kernel, sparse, y)}) {
-    dense.setZero();
-    sparse *= 0;
-    CHECK(model.decision_function(x) == train(SoftMargin{}, kernel, x, y).decision_function(x));
-  }
+  const auto outlives = [&kernel, &x = x, &y = y](auto data) {
+    const auto kept = data;
+    const auto model = train(SoftMargin{}, kernel, data, y);
+    data *= 0;
+    return model.decision_function(x) == train(SoftMargin{}, kernel, kept, y).decision_function(x);
+  };
+  CHECK(outlives(x));
+  CHECK(outlives(SparseRowMatrix(x.sparseView())));
 }
 
 TEST_CASE("Threads may train at once, and predict from one model at once") {

@@ -8,8 +8,7 @@
 
 namespace hinge::detail {
 
-/// A sample as the vector code reads it: `head` values of the head's columns, then those of the
-/// tail.
+/// A sample as the vector code reads it: `head` values in the head's columns, then the tail's.
 template <Real T>
 struct Point {
   const T* values;

@@ -52,8 +52,9 @@ class CallableGram final : public Gram {
     block_(rows, columns, out, stride);
     for (const Index row : rows) {
       for (std::size_t j = 0; j < columns.size(); ++j) {
-        if (!is_finite(out[j]))
+        if (!is_finite(out[j])) {
           fail({"the kernel gives ", out[j], " for rows ", row, " and ", columns[j]});
+        }
       }
       out += stride;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -20,7 +22,7 @@ class Evaluator {
   Evaluator& operator=(const Evaluator&) = delete;
   virtual ~Evaluator() = default;
 
-  /// Adds to the sums of up to max_streamed rows.
+  /// Adds to the sums, which start at zero, of up to max_streamed rows.
   virtual void add(std::span<const Row> rows, Sums& sums) const = 0;
 };
 
@@ -39,6 +41,9 @@ class KernelEvaluator final : public Evaluator {
     weights_ = Buffer<double>(round_up(points.rows(), row_padding), 0);
     for (const Index j : all) mixture_.add(j, 1, &weights_[j], 1);
   }
+
+  const Encoding& encoding() const { return encoding_; }
+  const Mixture& mixture() const { return mixture_; }
 
   void add(std::span<const Row> rows, Sums& sums) const override {
     const Index count = std::ssize(rows);
@@ -73,6 +78,37 @@ class KernelEvaluator final : public Evaluator {
   Buffer<double> weights_;  ///< The coefficients, if there is one output.
 };
 
+/// Single precision for kernels whose error grows with the sample: rows longer than every point,
+/// which are few, are done again in double.
+class GuardedEvaluator final : public Evaluator {
+ public:
+  GuardedEvaluator(const Encoding& encoding, Samples points, const Mixture& mixture, int threads)
+      : fast_(encoding, points, mixture, threads), points_(std::move(points)) {}
+
+  void add(std::span<const Row> rows, Sums& sums) const override {
+    fast_.add(rows, sums);
+    const Index outputs = fast_.mixture().outputs();
+    for (Index r = 0; r < std::ssize(rows); ++r) {
+      if (rows[r].squared_norm() <= fast_.encoding().largest_norm()) continue;
+      Sums again(1, outputs);
+      exact().add(rows.subspan(r, 1), again);
+      for (Index m = 0; m < outputs; ++m) sums.of(r)[m * sums.lanes()] = again.of(0)[m];
+    }
+  }
+
+ private:
+  const Evaluator& exact() const {
+    const std::lock_guard lock(packing_once_);
+    if (!exact_) exact_.emplace(fast_.encoding(), points_, fast_.mixture(), 1);
+    return *exact_;
+  }
+
+  KernelEvaluator<float> fast_;
+  Samples points_;
+  mutable std::mutex packing_once_;
+  mutable std::optional<KernelEvaluator<double>> exact_;
+};
+
 /// Outputs that are linear in the row: linear models, and those of a precomputed kernel.
 class LinearEvaluator final : public Evaluator {
  public:
@@ -82,8 +118,9 @@ class LinearEvaluator final : public Evaluator {
     const Index end = map_.size() == 0 ? 0 : Index{map_.columns().back()} + 1;
     if (mixture_.outputs() > 1 || end > 16 * map_.size() + 4096) return;
     weights_.resize(end);
-    for (Index slot = 0; slot < map_.size(); ++slot)
+    for (Index slot = 0; slot < map_.size(); ++slot) {
       mixture_.add(slot, 1, &weights_[map_.columns()[slot]], 1);
+    }
   }
 
   void add(std::span<const Row> rows, Sums& sums) const override {

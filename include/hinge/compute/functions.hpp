@@ -55,8 +55,9 @@ HINGE_INLINE void exp2(std::array<P, Count>& values) {
   HINGE_UNROLL
   for (std::size_t term = 1; term < series.size(); ++term) {
     HINGE_UNROLL
-    for (std::size_t k = 0; k < Count; ++k)
+    for (std::size_t k = 0; k < Count; ++k) {
       sums[k] = mul_add(sums[k], values[k], P::all(series[term]));
+    }
   }
   HINGE_UNROLL
   for (std::size_t k = 0; k < Count; ++k) {

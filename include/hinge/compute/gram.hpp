@@ -40,8 +40,9 @@ class Columns {
   virtual void multiply(Indices rows, const double* weights, double* out) const {
     Scratch<double> values(std::ssize(rows) * stride_);
     fill(rows, values.data());
-    for (Index r = 0; r < std::ssize(rows); ++r)
+    for (Index r = 0; r < std::ssize(rows); ++r) {
       out[r] += dot(&values[r * stride_], weights, stride_);
+    }
   }
 
  private:

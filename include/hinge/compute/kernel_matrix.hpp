@@ -74,8 +74,7 @@ class KernelMatrix {
   }
 
  private:
-  /// Reading rows is limited by memory, so columns in focus that are thinly spread are moved
-  /// together.
+  /// Reading rows is limited by memory, so thinly spread columns in focus are moved together.
   template <Real T>
   void compact(Indices points) {
     const Index size = std::ssize(points);
@@ -101,8 +100,9 @@ class KernelMatrix {
       const Combination part{sum.points.subspan(first, count), sum.weights.subspan(first, count)};
       held ? add_cached<T>(rows, part, sums.data()) : add_computed<T>(rows, part, sums.data());
     });
-    for (std::size_t r = 0; r < rows.size(); ++r)
+    for (std::size_t r = 0; r < rows.size(); ++r) {
       out[r] += sums[held ? cache_.column_of(rows[r]) : r];
+    }
   }
 
   template <Real T>
@@ -155,8 +155,9 @@ class KernelMatrix {
       for (Index r = 0, computed = 0, copied = std::ssize(unknown); r < count; ++r) {
         const T* const mirror = mirrors[first + r];
         double* const line = slab.place(r, mirror == nullptr ? computed++ : copied++);
-        for (std::size_t j = 0; mirror != nullptr && j < places.size(); ++j)
+        for (std::size_t j = 0; mirror != nullptr && j < places.size(); ++j) {
           line[j] = mirror[places[j]];
+        }
       }
       slab.transpose(rows, first);
     });

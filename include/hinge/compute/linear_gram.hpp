@@ -41,8 +41,9 @@ class LinearGram final : public Gram {
   Row row(Index point) const { return x_.row(point); }
 
   void add_to(double* w, Combination sum) const {
-    for (std::size_t j = 0; j < sum.points.size(); ++j)
+    for (std::size_t j = 0; j < sum.points.size(); ++j) {
       add_scaled(sum.weights[j], row(sum.points[j]), w);
+    }
   }
 
   /// out[r] += w . (point rows[r])
@@ -84,8 +85,7 @@ class LinearGram final : public Gram {
   }
 
  private:
-  /// Zero but for columns whose range, over a spread of rows, is small beside their distance from
-  /// 0.
+  /// Zero but for columns whose range, in a sample, is small beside their distance from 0.
   static std::vector<double> middle(const Samples& x, const ColumnMap& map) {
     std::vector<double> low(map.size(), 1e300);
     std::vector<double> high(map.size(), -1e300);

@@ -82,8 +82,9 @@ class Mixture {
            Sums& sums) const {
     if (samples == 1) {
       double* const out = sums.of(0);
-      for (const Term& term : terms(first, count))
+      for (const Term& term : terms(first, count)) {
         out[term.output] += term.coefficient * values[term.input - first];
+      }
       return;
     }
     vectorised([=, this, &sums]<int Bytes>() HINGE_INLINE_LAMBDA {

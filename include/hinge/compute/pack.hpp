@@ -46,8 +46,9 @@ struct Pack {
     Pack pack{};
 #ifdef HINGE_VECTOR_EXTENSIONS
     HINGE_UNROLL
-    for (int lane = 0; lane < lanes; ++lane)
+    for (int lane = 0; lane < lanes; ++lane) {
       pack.v[lane] = step == 0 ? first : first + T(lane) * step;
+    }
 #else
     pack.v = first + 0 * step;
 #endif

@@ -47,8 +47,7 @@ class Panels {
   Index stride() const { return round_up(size_, row_padding); }
 
   /// For up to max_streamed points: out[r] += the sum of weights[j] K(points[r], packed point j),
-  /// the weights padded with zeros to stride(); or, with no weights, out[r * stride() + j] = that
-  /// K.
+  /// the weights padded with zeros to stride(); or, with none, out[r * stride() + j] = that K.
   void sweep(Points points, const double* weights, double* out) const {
     const Index count = std::ssize(points);
     Scratch<T, max_packed> tail_memory(starts_.empty() ? 0 : count * stride());
@@ -100,8 +99,9 @@ class Panels {
   };
 
   void pack(Points points, T* panel) const {
-    if (form_ == Form::Sparse || std::ssize(points) < width)
+    if (form_ == Form::Sparse || std::ssize(points) < width) {
       std::fill_n(panel, width * depth_, T{0});
+    }
     if (form_ == Form::Sparse) {
       for (const Point<T>& point : points) {
         for (Index k = 0; k < point.head; ++k) panel[point.slots[k] * width] = point.values[k];

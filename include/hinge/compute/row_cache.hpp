@@ -22,8 +22,9 @@ class RowCache {
     places_.resize(std::max(points, std::ssize(places_)));
     for (const Index point : columns_) places_[point] = {};
     columns_.assign(columns.begin(), columns.end());
-    for (Index k = 0; k < std::ssize(columns); ++k)
+    for (Index k = 0; k < std::ssize(columns); ++k) {
       places_[columns[k]].column = static_cast<int>(k);
+    }
     row_bytes_ = row_bytes;
     slots_.clear();
     reserve(std::min(budget_, std::ssize(columns) * row_bytes));

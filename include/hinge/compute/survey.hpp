@@ -49,6 +49,8 @@ class Survey {
   const ColumnMap& map() const { return map_; }
   const std::vector<double>& centre() const { return centre_; }
 
+  double largest_norm() const { return largest_norm_; }  ///< Squared, from the centre.
+
   /// The slots below `head` are held densely; the `tail` others are rare, and are held as lists.
   Index head() const { return head_; }
   Index tail() const { return map_.size() - head_; }

@@ -36,8 +36,9 @@ inline std::shared_ptr<const Gram> tabulate(const Gram& gram, int threads,
         values[(top + r) * (n + 1)] = gram.diagonal()[top + r];
       }
       for (Index j = 0; j < size; ++j) {
-        for (Index r = std::max<Index>(0, j + 1 - first); r < count; ++r)
+        for (Index r = std::max<Index>(0, j + 1 - first); r < count; ++r) {
           values[(left + j) * n + top + r] = block[r * stride + j];
+        }
       }
     });
   }

@@ -97,8 +97,9 @@ HINGE_INLINE void weigh_row(const T* row, const double* weights, Index size,
   for (Index c = 0; c < size; c += P::lanes) {
     const auto wide = P::load(row + c).widened();
     HINGE_UNROLL
-    for (Index k = 0; k < P::parts; ++k)
+    for (Index k = 0; k < P::parts; ++k) {
       total = mul_add(wide[k], Wide::load(weights + c + k * Wide::lanes), total);
+    }
   }
   sum = total;
 }

@@ -84,8 +84,9 @@ class VectorGram final : public Gram {
   std::unique_ptr<Columns> pack(PointSet<T>& stored, Indices points, int threads) const {
     {
       const std::lock_guard lock(encoding_once_);
-      if (stored.points().empty())
+      if (stored.points().empty()) {
         stored = PointSet<T>(encoding_, x_, all_indices(size()), threads);
+      }
     }
     return std::make_unique<PackedColumns<T>>(encoding_, x_, &stored, points, threads);
   }

@@ -79,8 +79,9 @@ void accumulate(std::span<const T* const> rows, const double* weights, Index fir
       for (Index i = first; i < first + count; i += P::lanes) {
         std::array<Wide, P::parts> totals;
         HINGE_UNROLL
-        for (int part = 0; part < P::parts; ++part)
+        for (int part = 0; part < P::parts; ++part) {
           totals[part] = Wide::load(sums + i + part * Wide::lanes);
+        }
         for (Index j = top; j < end; ++j) {
           const auto values = P::load(rows[j] + i).widened();
           HINGE_UNROLL
@@ -89,8 +90,9 @@ void accumulate(std::span<const T* const> rows, const double* weights, Index fir
           }
         }
         HINGE_UNROLL
-        for (int part = 0; part < P::parts; ++part)
+        for (int part = 0; part < P::parts; ++part) {
           totals[part].store(sums + i + part * Wide::lanes);
+        }
       }
     }
   });

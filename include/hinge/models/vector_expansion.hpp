@@ -120,12 +120,16 @@ class VectorExpansion : public Expansion {
       return std::make_unique<LinearEvaluator>(
           ColumnMap({support_rows().begin(), support_rows().end()}), std::move(mixture));
     }
-    // Only RBF's error is bounded whatever the new sample is.
     Encoding encoding(kernel_, support_, threads);
     const auto is_single = [](const Machine& machine) { return machine.single_precision; };
-    if (kernel_.type == KernelType::Rbf && double(support_.rows()) * encoding.cost() > 100 &&
-        encoding.single_precision_error() < 1e-4 &&
-        std::all_of(machines().begin(), machines().end(), is_single)) {
+    const bool single_suits = double(support_.rows()) * encoding.cost() > 100 &&
+                              encoding.single_precision_error() < 1e-4 &&
+                              std::all_of(machines().begin(), machines().end(), is_single);
+    // Only RBF's error is bounded whatever the new sample is. A guard pays on many features.
+    if (single_suits && !encoding.is_rbf() && encoding.cost() > 4) {
+      return std::make_unique<GuardedEvaluator>(encoding, support_, mixture, threads);
+    }
+    if (single_suits && encoding.is_rbf()) {
       return std::make_unique<KernelEvaluator<float>>(std::move(encoding), support_,
                                                       std::move(mixture), threads);
     }

@@ -14,8 +14,7 @@ namespace hinge::detail {
 /// An active-set method for blocks on which pair steps zigzag, as they do at large C or on badly
 /// scaled data. It keeps a basis of variables whose gradients are level within each group. A step
 /// moves the worst violator and, with it, the basis so that it stays level; then either the
-/// violator joins the basis or some variable reaches a bound. The basis never outgrows the rank of
-/// K.
+/// violator joins the basis or some variable reaches a bound. The basis stays within K's rank.
 ///
 /// It factors H = K + shift * [same group], which equals K along feasible directions and is
 /// definite wherever K is on those. Each step is an exact line search, so rounding costs only time.
@@ -28,8 +27,9 @@ class ActiveSet {
         column_(factor_.stride()),
         direction_(factor_.stride()),
         change_(problem.stride()) {
-    for (Index v = 0; v < problem.size(); ++v)
+    for (Index v = 0; v < problem.size(); ++v) {
       shift_ = std::max(shift_, std::abs(block.diagonal()[v]));
+    }
   }
 
   /// Roughly how many pair steps on a block cost as much as one step with a basis of this size.

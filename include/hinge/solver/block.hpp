@@ -17,8 +17,9 @@ class Block {
   /// The points must be in the matrix's focus. Loading the same ones again keeps their rows.
   void load(Indices points, double needed_share) {
     if (precision_ == matrix_.precision() &&
-        std::equal(points.begin(), points.end(), points_.begin(), points_.end()))
+        std::equal(points.begin(), points.end(), points_.begin(), points_.end())) {
       return;
+    }
     const Index size = std::ssize(points);
     points_.assign(points.begin(), points.end());
     precision_ = matrix_.precision();
@@ -45,8 +46,9 @@ class Block {
   double* claim(Index v) { return rows_[v] = &values_[stride_ * filled_++]; }
 
   const Columns& columns() {
-    if (!columns_)
+    if (!columns_) {
       columns_ = matrix_.gram().columns(points_, matrix_.precision(), matrix_.threads());
+    }
     return *columns_;
   }
 
@@ -65,8 +67,9 @@ class Block {
         (is_held ? held : missing).push_back(points_[v]);
       }
     }
-    if (!held.empty())
+    if (!held.empty()) {
       matrix_.copy_rows(held, points_, &values_[std::ssize(missing) * stride_], stride_);
+    }
     if (missing.empty()) return;
     const Columns& packed = columns();
     parallel_chunks(

@@ -93,8 +93,7 @@ class Descent {
 
     rounds.moving_share = double(steps.points.size()) / double(chosen.size());
 
-    // Where the worst violators are much alike few of them move, and more are needed to fill a
-    // round.
+    // Where the worst violators are much alike few move, and more are needed to fill a round.
     const Index wanted = rounds.fresh * (least_fresh / 2) / (std::ssize(steps.points) + 1);
     rounds.fresh = std::max(least_fresh, std::min({wanted, problem.size() / 32, most_fresh}));
 

@@ -113,7 +113,8 @@ QpSolution solve_qp(const Matrix& q, const DualQp& qp, const SolverOptions& opti
   const auto& entries = q.eval();
   detail::require(!((entries - entries.transpose()).norm() > 1e-9 * entries.norm()),
                   {"Q must be symmetric"});
-  return solve_qp([&](Index i, Index j) { return double{entries(i, j)}; }, qp, options);
+  return solve_qp([&](Index i, Index j) { return static_cast<double>(entries(i, j)); }, qp,
+                  options);
 }
 
 }  // namespace hinge

@@ -74,8 +74,9 @@ inline std::vector<double> linear_terms(const Problem& problem) {
 
 inline double largest_bound(const Problem& problem) {
   double largest = 0;
-  for (const Variable& variable : problem.variables)
+  for (const Variable& variable : problem.variables) {
     largest = std::max(largest, variable.upper - variable.lower);
+  }
   return largest;
 }
 

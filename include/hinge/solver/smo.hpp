@@ -60,8 +60,9 @@ inline Index run_smo(Subproblem& problem, Block& block, double target, Index lim
         negated_gain.add(gap * gap / min(bend, P::all(0) - flat));
         widest = max(widest, gap);
       }
-      if (Extremes{low, low + widest.largest()}.gap() <= target || negated_gain.value() >= 0)
+      if (Extremes{low, low + widest.largest()}.gap() <= target || negated_gain.value() >= 0) {
         continue;
+      }
       const Index j = negated_gain.place();
       row_j = block.row(j);
 

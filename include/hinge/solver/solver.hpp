@@ -63,8 +63,9 @@ class Solver {
         now_.report.duality_gap = duality_gap(problem, now_);
         return now_;
       }
-      if ((gap <= target || gap > aim || gap == 0) && ++setbacks > 12)
+      if ((gap <= target || gap > aim || gap == 0) && ++setbacks > 12) {
         give_up(problem, "in double precision");
+      }
 
       // Aim only a little lower while a measured size may be far off, or the precision is on trial.
       const bool is_single = now_.precision == Precision::Single;
@@ -177,8 +178,9 @@ class Solver {
   /// and steps pile up rounding, so each test leaves room to spare.
   bool is_accurate(const Problem& problem, double target) const {
     double largest = std::abs(now_.level[0]);
-    for (const Variable& variable : problem.variables)
+    for (const Variable& variable : problem.variables) {
       largest = std::max(largest, std::abs(variable.linear));
+    }
     if (1e-15 * largest > target) give_up(problem, "in double precision");
     if (linear_ != nullptr) return true;
     if (now_.precision == Precision::Single) {

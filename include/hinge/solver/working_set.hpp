@@ -82,8 +82,7 @@ class Choice {
     return chosen;
   }
 
-  /// Their share, from a sample. The step is prime, so that it does not keep to one kind of
-  /// variable.
+  /// Their share, from a sample. The step is prime, so as not to keep to one kind of variable.
   double unsettled_share() const {
     const Index step = problem_.size() > 4096 ? 13 : 1;
     Index count = 0;
