@@ -66,6 +66,21 @@ TEST_CASE("Every form of a sparse matrix reads as the same samples") {
   CHECK(as_read(x.sparseView()) == x);
 }
 
+TEST_CASE("Shuffled sparse rows read as the same samples") {
+  const Eigen::MatrixXd x = whole_numbers();
+  const SparseRowMatrix by_rows = x.sparseView();
+  const Eigen::SparseMatrix<double> by_columns = by_rows;
+  const Eigen::PermutationMatrix<Eigen::Dynamic> shuffle(Eigen::VectorXi{{3, 1, 0, 6, 5, 2, 4}});
+
+  CHECK(as_read(shuffle * by_rows) == shuffle * x);
+  CHECK(as_read(shuffle * by_columns) == shuffle * x);
+}
+
+TEST_CASE("Part of an array of labels is predicted as an array") {
+  STATIC_REQUIRE(
+      std::same_as<detail::LabelsOf<decltype(Eigen::ArrayXi().head(0))>, Eigen::ArrayXi>);
+}
+
 TEST_CASE("Every form of a vector reads as one sample") {
   const Eigen::MatrixXd x = whole_numbers();
   const SparseRowMatrix by_rows = x.sparseView();

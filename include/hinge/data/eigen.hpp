@@ -36,7 +36,10 @@ concept CompressedStorage = SparseExpression<X> && requires(const X& x) {
 template <SparseExpression X>
 class SparseEntries {
  public:
-  explicit SparseEntries(const X& x) : evaluated_(x), outer_size_(x.outerSize()) {}
+  /// The order is the evaluator's, which for a permutation times a matrix is not the expression's.
+  explicit SparseEntries(const X& x)
+      : evaluated_(x),
+        outer_size_((Evaluated::Flags & Eigen::RowMajorBit) != 0 ? x.rows() : x.cols()) {}
 
   template <std::invocable<Index, Index, double> Visit>
   void operator()(const Visit& visit) const {

@@ -49,7 +49,8 @@ namespace detail {
 template <LabelRange Y>
 auto label_container() {
   if constexpr (DenseMatrix<Y>) {
-    if constexpr (std::derived_from<Y, Eigen::ArrayBase<Y>>) {
+    using Plain = typename Y::PlainObject;
+    if constexpr (std::derived_from<Plain, Eigen::ArrayBase<Plain>>) {
       return Eigen::ArrayX<typename Y::Scalar>();
     } else {
       return Eigen::VectorX<typename Y::Scalar>();
