@@ -49,7 +49,11 @@ HINGE_INLINE void exp2(std::array<P, Count>& values) {
     std::memcpy(&shifted.v, &opaque, sizeof bits);
     bits <<= fraction_bits;
     std::memcpy(&scales[k].v, &bits, sizeof bits);
-    values[k] = x - (shifted - P::all(rounder));
+    P whole = shifted - P::all(rounder);
+#ifdef __ASSOCIATIVE_MATH__
+    whole = min(whole, P::all(128));  // changes nothing, but GCC cannot regroup across it
+#endif
+    values[k] = x - whole;
     sums[k] = P::all(series[0]);
   }
   HINGE_UNROLL

@@ -65,7 +65,12 @@ struct Pack {
   }
 
   HINGE_INLINE friend Pack operator+(const Pack& a, const Pack& b) { return {a.v + b.v}; }
-  HINGE_INLINE friend Pack operator-(const Pack& a, const Pack& b) { return {a.v - b.v}; }
+  HINGE_INLINE friend Pack operator-(const Pack& a, const Pack& b) {
+#ifdef __clang__
+#pragma clang fp reassociate(off)  // under -ffast-math too, a - (b - c) is not (a + c) - b
+#endif
+    return {a.v - b.v};
+  }
   HINGE_INLINE friend Pack operator*(const Pack& a, const Pack& b) { return {a.v * b.v}; }
   HINGE_INLINE friend Pack operator/(const Pack& a, const Pack& b) { return {a.v / b.v}; }
 

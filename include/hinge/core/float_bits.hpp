@@ -17,6 +17,8 @@ inline std::uint64_t magnitude_bits(double value) {
   return std::bit_cast<std::uint64_t>(value) << 1U;
 }
 
+inline bool is_nan(double value) { return magnitude_bits(value) > std::uint64_t{0x7ff} << 53U; }
+
 /// Under -ffast-math, NaN and the smallest numbers may compare equal to 0.
 inline bool is_zero(double value) { return magnitude_bits(value) == 0; }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <concepts>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <vector>
 
@@ -53,10 +52,8 @@ inline Problem signed_problem(const DualQp& qp) {
   for (Index i = 0; i < n; ++i) {
     const double y = qp.y.size() == 0 ? 1 : qp.y[i];
     const double given = qp.upper.size() == 0 ? unbounded : qp.upper[i];
-    const bool is_nan =
-        magnitude_bits(given) > magnitude_bits(std::numeric_limits<double>::infinity());
     require(is_finite(y) && std::abs(y) == 1, {"y[", i, "] must be +1 or -1, not ", y});
-    require(!is_nan && given >= 0, {"upper[", i, "] must be at least 0, not ", given});
+    require(!is_nan(given) && given >= 0, {"upper[", i, "] must be at least 0, not ", given});
     const double upper = is_usable(given) ? given : unbounded;
     problem.variables.push_back(
         {i, y * qp.p[i], y > 0 ? 0 : -upper, y > 0 ? upper : 0, qp.total && y < 0 ? 1 : 0});
