@@ -35,8 +35,8 @@ Json describe_weights(const SavedModel& saved) {
     std::vector<std::pair<Index, double>> weights;
     model.expansion()->weights(machine).row(0).for_each(
         [&](Index column, double weight) { weights.emplace_back(column, weight); });
-    std::stable_sort(weights.begin(), weights.end(),
-                     [](auto a, auto b) { return std::abs(a.second) > std::abs(b.second); });
+    const auto rank = [](auto entry) { return std::pair(-std::abs(entry.second), entry.first); };
+    std::sort(weights.begin(), weights.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
     for (const auto& [column, weight] : weights) {
       Json row{{"feature", names.empty() ? std::to_string(column) : names.at(column - first)},
                {"weight", weight}};

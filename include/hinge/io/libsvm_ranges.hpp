@@ -89,8 +89,8 @@ inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layou
       while (k < listed && columns[k].column < column) ++k;
       if (k == listed || columns[k].column != column) columns.push_back({static_cast<int>(column)});
     }
-    std::inplace_merge(columns.begin(), columns.begin() + listed, columns.end(),
-                       [](const auto& a, const auto& b) { return a.column < b.column; });
+    std::sort(columns.begin(), columns.end(),
+              [](const auto& a, const auto& b) { return a.column < b.column; });
   }
   LibsvmRanges ranges;
   for (const ColumnScale& scale : columns) {
