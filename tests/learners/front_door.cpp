@@ -156,6 +156,10 @@ TEST_CASE("Bad data are refused with the argument and the cause") {
   refuses(x, y.head(9), "x has 10 rows but y has 9");
   refuses(x, Eigen::VectorXd::Constant(10, 4), "only one class, 4");
   refuses(Dice(1).matrix(5000, 1), Dice(2).matrix(5000, 1), "use regression");
+  // Past the limits, before any of it is evaluated.
+  const Index huge = Index{1} << 31U;
+  refuses(Eigen::MatrixXd::Zero(huge, 1), y, "limit of 2147483646 rows");
+  refuses(Eigen::MatrixXd::Zero(10, huge), y, "limit of 2147483647 columns");
 }
 
 TEST_CASE("A parameter out of range is refused by name") {

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "hinge/core/limits.hpp"
 #include "hinge/data/eigen.hpp"
 #include "hinge/data/labels.hpp"
 #include "hinge/data/layout.hpp"
@@ -69,11 +70,16 @@ Layout layout_of(const std::vector<Object>& samples) {
 
 template <ObjectRange X>
 Index count_samples(const X& x) {
+  Index rows = 0;
   if constexpr (FeatureMatrix<X>) {
-    return x.rows();
+    require(x.cols() <= max_feature_index + 1,
+            {"x has over the limit of ", max_feature_index + 1, " columns"});
+    rows = x.rows();
   } else {
-    return static_cast<Index>(std::size(x));
+    rows = static_cast<Index>(std::size(x));
   }
+  require(rows <= max_rows, {"x has over the limit of ", max_rows, " rows"});
+  return rows;
 }
 
 }  // namespace hinge::detail
