@@ -89,10 +89,10 @@ inline CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool 
 }  // namespace detail
 
 /// Trains a classifier as `train` does, and fits each machine's sigmoid by Platt's method.
-template <ClassifierFormulation F, class K, class X, LabelRange Y>
+template <ClassifierFormulation F, class K, class X, class Y>
 auto train_calibrated(const F& formulation, const K& kernel, const X& x, const Y& y,
                       const Options& options = {}, const Calibration& calibration = {}) {
-  if constexpr (detail::explain_kernel<K, X>()) {
+  if constexpr (detail::explain_kernel<K, X>() && detail::explain_labels<Y>()) {
     using Labels = detail::LabelsOf<Y>;
     using Expansion = detail::ExpansionFor<K, X>;
     return options.scheduler().together([&] {

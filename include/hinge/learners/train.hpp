@@ -84,16 +84,21 @@ constexpr bool explain_kernel() {
   return KernelFor<K, X>;
 }
 
+template <class Y>
+constexpr bool explain_labels() {
+  static_assert(LabelRange<Y>,
+                "y must be an Eigen vector, or a range of integers, floating-point numbers, enums "
+                "or strings");
+  return LabelRange<Y>;
+}
+
 }  // namespace detail
 
 /// Trains a classifier or a regressor, as the formulation has it. x holds one sample a row.
 template <SupervisedFormulation F, class K, class X, class Y>
 auto train(const F& formulation, const K& kernel, const X& x, const Y& y,
            const Options& options = {}) {
-  static_assert(LabelRange<Y>,
-                "y must be an Eigen vector, or a range of integers, floating-point numbers, enums "
-                "or strings");
-  if constexpr (detail::explain_kernel<K, X>() && LabelRange<Y>) {
+  if constexpr (detail::explain_kernel<K, X>() && detail::explain_labels<Y>()) {
     using Expansion = detail::ExpansionFor<K, X>;
     const Index rows = detail::count_samples(x);
     const Recipe recipe = detail::recipe_of(formulation, options);

@@ -63,11 +63,11 @@ CrossValidation<Labels> with_labels(CrossValidation<std::vector<double>> plain, 
 
 /// Predicts each row with a model trained as `train` would on the other folds, scaling and default
 /// gamma included, and scores the predictions.
-template <Formulation F, class K, class X, LabelRange Y>
+template <Formulation F, class K, class X, class Y>
 auto cross_validate(const F& formulation, const K& kernel, const X& x, const Y& y,
                     const Validation& validation = {}, const Options& options = {}) {
   static_assert(F::goal != Goal::Novelty, "novelty detection has no labels to score by");
-  if constexpr (detail::explain_kernel<K, X>()) {
+  if constexpr (detail::explain_kernel<K, X>() && detail::explain_labels<Y>()) {
     return options.scheduler().together([&] {
       const auto validate = [&](const detail::Targets& targets) {
         detail::require_same_data(x, targets, options);

@@ -69,11 +69,11 @@ Targets targets_for(const Y& y, Index rows, const Options& options) {
 
 /// The whole recipe: scales the features, cross-validates a coarse grid, then a fine one around the
 /// best point, and trains on all rows with what it found.
-template <Formulation F, class K, class X, LabelRange Y>
+template <Formulation F, class K, class X, class Y>
 auto tune(const F& formulation, const K& kernel, const X& x, const Y& y, const Search& search = {},
           const Options& options = {}) {
   static_assert(F::goal != Goal::Novelty, "novelty detection has no labels to score by");
-  if constexpr (detail::explain_kernel<K, X>()) {
+  if constexpr (detail::explain_kernel<K, X>() && detail::explain_labels<Y>()) {
     return options.scheduler().together([&] {
       const detail::Targets targets = detail::targets_for<F>(y, detail::count_samples(x), options);
       detail::require_same_data(x, targets, options);
