@@ -29,6 +29,7 @@ function(hinge_add_tests name)
   endforeach()
 endfunction()
 
+# The label `plain` marks tests that take no sanitizer, which `./run matrix` leaves out.
 # Each folder is one test program, unless its own CMakeLists.txt says otherwise.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
 list(REMOVE_ITEM folders CMakeLists.txt inputs support)

@@ -3,7 +3,7 @@ foreach(way fetch_content add_subdirectory install archive compiler)
   add_test(NAME consumer.${way}
            COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/try" ${way} "${CMAKE_CXX_COMPILER}"
                    "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
-  set_tests_properties(consumer.${way} PROPERTIES
+  set_tests_properties(consumer.${way} PROPERTIES LABELS plain
     ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR};Eigen3_DIR=${Eigen3_DIR}")
 endforeach()
 
