@@ -64,6 +64,14 @@ TEST_CASE("A lambda on sparse rows sees features that training never saw") {
                  builtin.decision_function(fresh)) < 1e-7);
 }
 
+TEST_CASE("A model on vectors of a fixed size refuses wider sparse rows") {
+  const std::vector<Eigen::Vector2d> points{{0, 1}, {1, 0}};
+  const auto model = train(SoftMargin{}, gaussian, points, Eigen::VectorXd{{0, 1}});
+  const SparseRowMatrix wide = Eigen::MatrixXd::Ones(2, 5).sparseView();
+
+  CHECK_THROWS_WITH(model.predict(wide), ContainsSubstring("takes vectors of 2"));
+}
+
 TEST_CASE("Series of different lengths, given as Maps, are copied and may be any length later") {
   const auto by_mean = [](const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
     return a.mean() * b.mean();

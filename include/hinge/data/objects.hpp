@@ -38,6 +38,9 @@ using ObjectOf = typename decltype(object_of<X>())::type;
 
 template <FeatureVector Vector>
 std::vector<Vector> to_vectors(const Samples& x, Index width) {
+  constexpr Index fixed = Vector::SizeAtCompileTime;
+  require(fixed == Eigen::Dynamic || fixed == width,
+          {"x has ", width, " columns but the kernel takes vectors of ", fixed});
   std::vector<Vector> vectors(x.rows(), Vector(width));
   for (Index i = 0; i < x.rows(); ++i) {
     vectors[i].setZero();
