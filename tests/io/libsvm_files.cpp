@@ -122,6 +122,7 @@ TEST_CASE("A corrupt LIBSVM model is refused with the cause") {
        {"-1 4 2:2", "-1 2:2", "line 15: \"2:2\": a coefficient is not a number"},
        {"-1 4 2:2", "-1 4 5 2:2", "line 15: \"5\": expected index:value"},
        {"-1 4 2:2", "-1 4 2:2\n1 1", "line 17: there are more support vectors"},
+       {"-1 4 2:2", "-1 4 2:1e170", "line 15: 1e+170 is over the limit"},
        {"polynomial", "precomputed", "line 14: expected 0:serial"}}));
   CHECK_THROWS_WITH(model_from(replaced(three_classes, old, with)), ContainsSubstring(message));
 }

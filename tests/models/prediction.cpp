@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -106,6 +107,16 @@ TEST_CASE("Fault: zero-based and one-based data shift against each other") {
   const auto zero_based = train(SoftMargin{}, kernels[2], SparseRowMatrix(x.sparseView()), y);
   CHECK(distance(zero_based.decision_function(SparseRowMatrix(without_first.sparseView())),
                  from_dense.decision_function(without_first)) < 1e-2);
+}
+
+TEST_CASE("A one-based file that lacks the last features is not shifted against a dense model") {
+  const auto [x, y] = clouds(40, 4);
+  const auto model = train(SoftMargin{}, kernels[2], x, y);
+  std::istringstream file("1 1:0.5 2:-1\n");
+  const Dataset data = read_libsvm(file);
+  CHECK_THROWS_WITH(model.predict(data.x), ContainsSubstring("x.rightCols(2)"));
+  CHECK(model.decision_function(data.x.rightCols(2))(0) ==
+        model.decision_function(Eigen::Vector4d(0.5, -1, 0, 0)));
 }
 
 TEST_CASE("Fault: a model points into freed training data") {

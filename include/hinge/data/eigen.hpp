@@ -7,12 +7,11 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
+#include "hinge/data/file_matrix.hpp"
 #include "hinge/data/samples.hpp"
 
 // Between Eigen's types and Samples. Memory that can be read in place is viewed, not copied.
 namespace hinge {
-
-using SparseRowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 namespace detail {
 
@@ -99,6 +98,10 @@ Samples as_samples(const X& x) {
     Eigen::Map<Matrix>(values->data(), x.rows(), x.cols()) = x.matrix();
     return {values->data(), x.rows(), x.cols(), x.cols(), 1, values};
   }
+}
+
+inline Samples as_samples(const FileMatrix& x) {
+  return as_samples<SparseRowMatrix>(x).from_file();
 }
 
 /// Calls use(samples), the samples being the one row x.

@@ -35,8 +35,8 @@ inline Layout layout_of(const Samples& x) { return {x.cols(), x.is_sparse(), use
 /// x with its columns numbered as in training; an error wherever they might be shifted.
 inline Samples aligned(const Samples& x, const Layout& layout) {
   if (x.is_sparse()) {
-    if (!layout.sparse && layout.uses_column_zero && x.cols() > layout.columns &&
-        !uses_column_zero(x)) {
+    const bool may_be_a_file = x.is_from_file() || x.cols() > layout.columns;
+    if (!layout.sparse && layout.uses_column_zero && may_be_a_file && !uses_column_zero(x)) {
       fail({"x looks one-based, with ", x.cols(),
             " columns and the first empty, but the model was trained on ", layout.columns,
             " dense columns; pass x.rightCols(", x.cols() - 1, ")"});

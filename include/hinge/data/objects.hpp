@@ -41,8 +41,9 @@ std::vector<Vector> to_vectors(const Samples& x, Index width) {
   constexpr Index fixed = Vector::SizeAtCompileTime;
   require(fixed == Eigen::Dynamic || fixed == width,
           {"x has ", width, " columns but the kernel takes vectors of ", fixed});
-  std::vector<Vector> vectors(x.rows(), Vector(width));
+  std::vector<Vector> vectors(x.rows());
   for (Index i = 0; i < x.rows(); ++i) {
+    vectors[i].resize(width);
     vectors[i].setZero();
     x.row(i).for_each([&](Index column, double value) {
       if (value != 0) vectors[i].coeffRef(column) = static_cast<typename Vector::Scalar>(value);

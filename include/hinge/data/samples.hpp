@@ -117,6 +117,14 @@ class Samples {
     return shifted;
   }
 
+  /// The same, marked as having a file's indices as its columns.
+  Samples from_file() const {
+    Samples marked = *this;
+    marked.is_from_file_ = true;
+    return marked;
+  }
+  bool is_from_file() const { return is_from_file_; }
+
   /// A view of dense samples' columns as rows.
   Samples transposed() const {
     Samples flipped = *this;
@@ -158,6 +166,7 @@ class Samples {
   Index cols_ = 0;
   Index row_stride_ = 0;
   Owner owner_;
+  bool is_from_file_ = false;
 };
 
 }  // namespace hinge::detail

@@ -11,12 +11,13 @@
 #include "hinge/core/index.hpp"
 #include "hinge/core/limits.hpp"
 #include "hinge/core/parallel.hpp"
+#include "hinge/data/file_matrix.hpp"
 
 namespace hinge {
 
 /// The samples of a file, one a row, and their labels. Column j of x is index j in the file.
 struct Dataset {
-  Eigen::SparseMatrix<double, Eigen::RowMajor> x;
+  FileMatrix x;
   Eigen::VectorXd y;
 };
 
@@ -74,7 +75,7 @@ class DatasetBuilder {
 
  private:
   std::string_view name_;
-  decltype(Dataset::x)::Storage entries_;
+  SparseRowMatrix::Storage entries_;
   std::vector<int> ends_;
   std::vector<double> labels_;
   Index width_ = 0;

@@ -147,7 +147,9 @@ class LibsvmReader {
     ++kept_;
     if (precomputed()) return keep_serial();
     for (Index k = 0; k < parsed_.entries(); ++k) {
-      vectors_.add(parsed_.indices[k], parsed_.values[k]);
+      const double value = parsed_.values[k];
+      if (!is_usable(value)) lines_.refuse({value, " is over the limit of ", largest_value});
+      vectors_.add(parsed_.indices[k], value);
     }
     vectors_.end_row();
     width_ = std::max(width_, parsed_.width);
