@@ -24,8 +24,23 @@ inline double double_noise(const Gram& gram, const PointWeights& sum) {
          (std::sqrt(largest) * std::sqrt(squares) + gram.sensitivity() * std::sqrt(weights));
 }
 
-/// The same from the kernel values themselves: dearer, but seldom so gloomy. A gradient far from
-/// the level may be wrong in its thirteenth digit.
+/// A gradient far from the level may be wrong in its thirteenth digit.
+inline double allowance(const Problem& problem, const Solution& solution, Index v) {
+  return 1e-13 * std::abs(solution.gradient[v] - solution.level[problem.variables[v].group]);
+}
+
+/// What is lost merely by holding a gradient and its linear term in doubles.
+inline double representation_error(const Problem& problem, const Solution& solution) {
+  double largest = 0;
+  for (Index v = 0; v < std::ssize(problem.variables); ++v) {
+    const double size =
+        std::max(std::abs(solution.gradient[v]), std::abs(problem.variables[v].linear));
+    largest = std::max(largest, 1e-15 * size - allowance(problem, solution, v));
+  }
+  return largest;
+}
+
+/// double_noise from the kernel values themselves: dearer, but seldom so gloomy.
 inline double measured_noise(const Gram& gram, const Problem& problem, const Solution& solution) {
   const PointWeights sum = weights_of(problem, solution.values);
   const std::vector<Index> points = points_of(problem);
@@ -46,9 +61,7 @@ inline double measured_noise(const Gram& gram, const Problem& problem, const Sol
   });
   double largest = 0;
   for (Index v = 0; v < std::ssize(points); ++v) {
-    const double distance =
-        std::abs(solution.gradient[v] - solution.level[problem.variables[v].group]);
-    largest = std::max(largest, std::sqrt(squares[v]) - 1e-13 * distance);
+    largest = std::max(largest, std::sqrt(squares[v]) - allowance(problem, solution, v));
   }
   return largest;
 }

@@ -177,11 +177,7 @@ class Solver {
   /// The promise allows the gradient an error of half the target. Probes may miss the worst point,
   /// and steps pile up rounding, so each test leaves room to spare.
   bool is_accurate(const Problem& problem, double target) const {
-    double largest = std::abs(now_.level[0]);
-    for (const Variable& variable : problem.variables) {
-      largest = std::max(largest, std::abs(variable.linear));
-    }
-    if (1e-15 * largest > target) give_up(problem, "in double precision");
+    if (representation_error(problem, now_) > target) give_up(problem, "in double precision");
     if (linear_ != nullptr) return true;
     if (now_.precision == Precision::Single) {
       return single_error_bound(gram(), now_.values) <= target / 4 ||
