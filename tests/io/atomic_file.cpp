@@ -7,7 +7,6 @@
 
 #include <csignal>
 #include <filesystem>
-#include <locale>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -128,17 +127,6 @@ TEST_CASE("A path that cannot be written says why") {
   CHECK_THROWS_WITH(save_text(folder.path(), "x"), ContainsSubstring("Is a directory"));
   CHECK_THROWS_WITH(save_text(folder / "loop", "x"), ContainsSubstring("symbolic links"));
   CHECK(files_in(folder) == 1);
-}
-
-TEST_CASE("A saved file ignores the program's locale") {
-  struct DecimalComma : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-  };
-  const TemporaryFolder folder;
-  const std::locale old = std::locale::global(std::locale(std::locale(), new DecimalComma));
-  detail::write_atomically(folder / "model", [](std::ostream& stream) { stream << 0.5; });
-  std::locale::global(old);
-  CHECK(read_file(folder / "model") == "0.5");
 }
 
 }  // namespace hinge::test

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <locale>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,22 @@ TEST_CASE("A LIBSVM model is written back as it was, however it was saved") {
                replaced(three_classes, "\n", "\r"), replaced(three_classes, "\n", "\n\n") + ' ',
                replaced(three_classes, " ", "\t "));
   CHECK(text_of_model(model_from(text)) == three_classes);
+}
+
+TEST_CASE("Fault: a decimal-comma locale breaks model files") {
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  const std::string text = replaced(three_classes, "2:0.125", "2000:1234.5");
+  const TemporaryFolder folder;
+  const std::locale old = std::locale::global(std::locale(std::locale(), new German));
+  const std::string written = text_of_model(model_from(text));
+  detail::write_atomically(folder / "any", [](std::ostream& stream) { stream << 0.5; });
+  std::locale::global(old);
+  CHECK(written == text);
+  CHECK(read_file(folder / "any") == "0.5");
 }
 
 TEST_CASE("A linear LIBSVM model collapses to w, whatever its indices") {
