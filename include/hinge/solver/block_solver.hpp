@@ -34,9 +34,10 @@ class BlockSolver {
 
   void solve(Subproblem& problem, const Aim& aim, Budget& budget) {
     block_.load(problem.points(), aim.moving_share);
-    const double patience = stiff_ ? 0.1 : 0.6;
+    const double patience = stiff_ ? 0.05 : 0.6;
     stiff_ = false;
-    if (!aim.holds_all_free) spent_ = 0;
+    // Steps in proportion to a block's size are no sign of slowness.
+    spent_ = aim.holds_all_free ? std::max<Index>(0, spent_ - problem.size()) : 0;
     for (Index turn = problem.size() / 4 + 64; is_unfinished(problem, aim.enough, budget);
          turn = std::min<Index>(2 * turn, 1 << 16)) {
       step_pairs(problem, aim.enough, turn, budget);
@@ -66,11 +67,12 @@ class BlockSolver {
     spent_ += steps;
   }
 
-  /// In pair steps: one of its own for every few free variables.
+  /// In pair steps: one of its own for every other variable, and more for the free.
   double active_set_price(const Subproblem& problem) const {
     Index free = 0;
     for (Index v = 0; v < problem.size(); ++v) free += problem.is_free(v) ? 1 : 0;
-    return (0.4 * double(free) + 32) * ActiveSet::step_cost(problem.size(), std::min(free, rank_));
+    return (0.4 * double(free) + 0.5 * double(problem.size()) + 32) *
+           ActiveSet::step_cost(problem.size(), std::min(free, rank_));
   }
 
   Block block_;

@@ -133,8 +133,9 @@ class Solver {
   /// Adds K times a change of the values to the gradient. A linear kernel's gradient comes afresh
   /// from w, which holds steps too small to show in large values.
   void add_product(const Problem& problem, const std::vector<double>& change) {
+    if (largest_size(change) == 0) return;
     const PointWeights sum = weights_of(problem, change);
-    if (sum.points.empty()) return;
+
     const std::vector<Index> points = points_of(problem);
     if (linear_ != nullptr) {
       linear_->add_to(now_.w.data(), sum);
