@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/compute/mixture.hpp"
+#include "hinge/compute/dense_mixture.hpp"
 #include "hinge/compute/panels.hpp"
 #include "hinge/compute/point_set.hpp"
 
@@ -30,7 +30,7 @@ class Evaluator {
 template <Real T>
 class KernelEvaluator final : public Evaluator {
  public:
-  KernelEvaluator(Encoding encoding, const Samples& points, Mixture mixture, int threads)
+  KernelEvaluator(Encoding encoding, const Samples& points, DenseMixture mixture, int threads)
       : encoding_(std::move(encoding)), mixture_(std::move(mixture)) {
     const std::vector<Index> all = all_indices(points.rows());
     parallel_chunks(points.rows(), max_packed, 1, [&](Index first, Index count) {
@@ -39,11 +39,11 @@ class KernelEvaluator final : public Evaluator {
     });
     if (mixture_.outputs() > 1) return;
     weights_ = Buffer<double>(round_up(points.rows(), row_padding), 0);
-    for (const Index j : all) mixture_.add(j, 1, &weights_[j], 1);
+    mixture_.total_by_input(weights_.data());
   }
 
   const Encoding& encoding() const { return encoding_; }
-  const Mixture& mixture() const { return mixture_; }
+  const DenseMixture& mixture() const { return mixture_; }
 
   void add(std::span<const Row> rows, Sums& sums) const override {
     const Index count = std::ssize(rows);
@@ -73,7 +73,7 @@ class KernelEvaluator final : public Evaluator {
 
  private:
   Encoding encoding_;
-  Mixture mixture_;
+  DenseMixture mixture_;
   std::vector<Panels<T>> parts_;
   Buffer<double> weights_;  ///< The coefficients, if there is one output.
 };
@@ -82,7 +82,8 @@ class KernelEvaluator final : public Evaluator {
 /// which are few, are done again in double.
 class GuardedEvaluator final : public Evaluator {
  public:
-  GuardedEvaluator(const Encoding& encoding, Samples points, const Mixture& mixture, int threads)
+  GuardedEvaluator(const Encoding& encoding, Samples points, const DenseMixture& mixture,
+                   int threads)
       : fast_(encoding, points, mixture, threads), points_(std::move(points)) {}
 
   void add(std::span<const Row> rows, Sums& sums) const override {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -42,13 +41,11 @@ class Sums {
   Scratch<double, 8192> values_;
 };
 
-/// A sparse matrix of coefficients from inputs to outputs, such as from support vectors to the
-/// machines that use them. Each input is then evaluated once for all.
+/// A sparse matrix of coefficients from inputs to outputs, held input by input, for sparse inputs.
 class Mixture {
  public:
   struct Term {
-    int input;
-    int output;
+    Index output;
     double coefficient;
   };
 
@@ -62,54 +59,18 @@ class Mixture {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     terms_.resize(starts_.back());
     for_each_term([&](Index input, Index output, double coefficient) {
-      terms_[starts_[input + 1]++] = {static_cast<int>(input), static_cast<int>(output),
-                                      coefficient};
+      terms_[starts_[input + 1]++] = {output, coefficient};
     });
   }
 
   Index outputs() const { return outputs_; }
 
-  std::span<const Term> terms(Index input, Index count = 1) const {
-    return {terms_.data() + starts_[input], terms_.data() + starts_[input + count]};
+  std::span<const Term> terms(Index input) const {
+    return {terms_.data() + starts_[input], terms_.data() + starts_[input + 1]};
   }
 
   void add(Index input, double value, double* sums, Index stride) const {
     for (const Term& term : terms(input)) sums[term.output * stride] += term.coefficient * value;
-  }
-
-  /// Adds `count` inputs from `first` on; sample r's values start at values[r * stride].
-  void add(const double* values, Index stride, Index samples, Index first, Index count,
-           Sums& sums) const {
-    if (samples == 1) {
-      double* const out = sums.of(0);
-      for (const Term& term : terms(first, count)) {
-        out[term.output] += term.coefficient * values[term.input - first];
-      }
-      return;
-    }
-    vectorised([=, this, &sums]<int Bytes>() HINGE_INLINE_LAMBDA {
-      using P = Pack<double, Bytes>;
-      constexpr Index span = 64;
-      alignas(64) std::array<double, span * max_lanes> turned{};
-      for (Index top = 0; top < samples; top += max_lanes) {
-        double* const out = sums.of(top);
-        for (Index start = 0; start < count; start += span) {
-          const Index size = std::min(span, count - start);
-          for (Index r = 0; r < std::min(max_lanes, samples - top); ++r) {
-            const double* row = values + (top + r) * stride + start;
-            for (Index j = 0; j < size; ++j) turned[j * max_lanes + r] = row[j];
-          }
-          for (const Term& term : terms(first + start, size)) {
-            const double* const in = &turned[(term.input - first - start) * max_lanes];
-            double* const sum = out + term.output * max_lanes;
-            HINGE_UNROLL
-            for (Index r = 0; r < max_lanes; r += P::lanes) {
-              mul_add(P::all(term.coefficient), P::load(in + r), P::load(sum + r)).store(sum + r);
-            }
-          }
-        }
-      }
-    });
   }
 
  private:

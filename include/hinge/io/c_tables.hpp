@@ -28,7 +28,7 @@ struct CTables {
                     for (Index m = 0; m < count; ++m) visit(m, m, 1.0);
                   }));
     } else {
-      add_vectors(model, expansion.support(), mixture_of(machines, model.support_rows()));
+      add_vectors(model, expansion.support(), mixture_of<Mixture>(machines, model.support_rows()));
     }
   }
 

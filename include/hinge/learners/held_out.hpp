@@ -57,12 +57,12 @@ inline void evaluate_at(const Gram& gram, const std::vector<Machine>& machines, 
   }
 
   const std::vector<Index> support = support_rows(machines);
-  const Mixture mixture = mixture_of(machines, support);
+  const DenseMixture mixture = mixture_of(machines, support);
   Precision precision = Precision::Single;
   for (const Machine& machine : machines) {
     precision = std::max(precision, precision_of(machine, gram));
   }
-  constexpr Index width = 512;  // a block of kernel values then stays in the cache
+  constexpr Index width = DenseMixture::span;
   std::vector<std::unique_ptr<Columns>> parts;
   parallel_chunks(std::ssize(support), width, 1, [&](Index start, Index size) {
     parts.push_back(gram.columns(Indices(support).subspan(start, size), precision, threads));

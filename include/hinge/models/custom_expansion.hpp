@@ -148,7 +148,7 @@ class CustomExpansion : public Expansion {
   std::vector<Sample> support_;
   Layout layout_;
   Scaling scaling_;
-  Mixture mixture_;
+  DenseMixture mixture_;
 };
 
 }  // namespace hinge::detail

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/compute/mixture.hpp"
+#include "hinge/compute/dense_mixture.hpp"
 #include "hinge/data/fit_scaling.hpp"
 #include "hinge/solver/options.hpp"
 
@@ -96,7 +96,9 @@ void for_each_support(const Machine& machine, Indices support, const Visit& visi
 }
 
 /// From support vectors to machines.
-inline Mixture mixture_of(const std::vector<Machine>& machines, Indices support) {
+template <class Held = DenseMixture>
+requires std::same_as<Held, DenseMixture> || std::same_as<Held, Mixture> Held
+mixture_of(const std::vector<Machine>& machines, Indices support) {
   const ColumnMap positions({support.begin(), support.end()});
   return {std::ssize(support), std::ssize(machines), [&](const auto& visit) {
             for (Index m = 0; m < std::ssize(machines); ++m) {

@@ -115,11 +115,13 @@ class VectorExpansion : public Expansion {
 
   std::unique_ptr<const Evaluator> make_evaluator(int threads) const {
     if (keeps_weights()) return weights_evaluator();
-    Mixture mixture = mixture_of(machines(), support_rows());
+
     if (kernel_.type == KernelType::Precomputed || support_rows().empty()) {
       return std::make_unique<LinearEvaluator>(
-          ColumnMap({support_rows().begin(), support_rows().end()}), std::move(mixture));
+          ColumnMap({support_rows().begin(), support_rows().end()}),
+          mixture_of<Mixture>(machines(), support_rows()));
     }
+    DenseMixture mixture = mixture_of(machines(), support_rows());
     Encoding encoding(kernel_, support_, threads);
     const auto is_single = [](const Machine& machine) { return machine.single_precision; };
     const bool single_suits = double(support_.rows()) * encoding.cost() > 100 &&
