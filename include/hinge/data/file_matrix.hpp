@@ -13,8 +13,8 @@ struct FileMatrix : SparseRowMatrix {
   using SparseRowMatrix::operator=;
 
   FileMatrix() = default;
-  FileMatrix(const SparseRowMatrix& x)
-      : SparseRowMatrix(x) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): any sparse matrix can fill a Dataset.
+  FileMatrix(const SparseRowMatrix& x) : SparseRowMatrix(x) {}
 };
 
 }  // namespace hinge
