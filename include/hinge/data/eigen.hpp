@@ -15,11 +15,17 @@ namespace hinge {
 
 namespace detail {
 
-/// Dense storage that can be read in place. Eigen 3.4 sets the flag on x(seq(...), all) too, but
-/// gives that no pointer.
+/// A slice such as x(seq(...), all). Eigen 3.4 claims direct access to it but gives no pointer, and
+/// Eigen 5.0 gives the wrong stride for a row.
 template <class X>
-concept StridedStorage = DenseMatrix<X> &&((X::Flags & Eigen::DirectAccessBit) != 0) &&
-                         requires(const X& x) {
+concept IndexedSlice = requires(const X& x) {
+  x.rowIndices();
+};
+
+/// Dense storage that can be read in place.
+template <class X>
+concept StridedStorage = DenseMatrix<X> && !IndexedSlice<X> &&
+                         ((X::Flags & Eigen::DirectAccessBit) != 0) && requires(const X& x) {
   x.data();
 };
 

@@ -29,11 +29,11 @@ struct Labelled {
 
 template <LabelRange Y>
 Targets regression_targets(const Y& y, Index rows, const Options& options) {
-  static_assert(std::is_arithmetic_v<typename LabelsOf<Y>::value_type>,
-                "regression needs y to hold numbers");
-  return {.goal = Goal::Regression,
-          .weights = row_weights(rows, static_cast<Index>(std::size(y)), options),
-          .values = to_vector<double>(y)};
+  constexpr bool numeric = std::is_arithmetic_v<typename LabelsOf<Y>::value_type>;
+  static_assert(numeric, "regression needs y to hold numbers");
+  Targets targets{Goal::Regression, row_weights(rows, static_cast<Index>(std::size(y)), options)};
+  if constexpr (numeric) targets.values = to_vector<double>(y);  // else a second error would follow
+  return targets;
 }
 
 Recipe recipe_of(const Formulation auto& formulation, const Options& options) {
