@@ -6,7 +6,6 @@
 
 #include "hinge/io/libsvm_model.hpp"
 #include "probabilities.hpp"
-#include "score.hpp"
 #include "training_set.hpp"
 
 namespace svm {
@@ -49,16 +48,14 @@ inline void print_summary(const hinge::LibsvmModel& file, const TrainingSet& dat
   std::printf("Total nSV = %zu\n", file.model.support_rows().size());
 }
 
-inline void print_validation(const Eigen::VectorXd& predictions, const TrainingSet& data,
-                             const TrainFlags& flags) {
-  Score score;
-  for (Index i = 0; i < predictions.size(); ++i) score.add(data.y[i], predictions[i]);
+/// Prints the lines of -v: the accuracy, or for regression the other two.
+inline void print_validation(const TrainFlags& flags, double percent_correct,
+                             double mean_squared_error, double squared_correlation) {
   if (flags.regresses()) {
-    std::printf("Cross Validation Mean squared error = %g\n", score.mean_squared_error());
-    std::printf("Cross Validation Squared correlation coefficient = %g\n",
-                score.squared_correlation());
+    std::printf("Cross Validation Mean squared error = %g\n", mean_squared_error);
+    std::printf("Cross Validation Squared correlation coefficient = %g\n", squared_correlation);
   } else {
-    std::printf("Cross Validation Accuracy = %g%%\n", score.percent_correct());
+    std::printf("Cross Validation Accuracy = %g%%\n", percent_correct);
   }
 }
 

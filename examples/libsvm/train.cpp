@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <limits>
 
 #include "fit.hpp"
 #include "hinge/io/libsvm_model_writer.hpp"
 #include "programs.hpp"
+#include "score.hpp"
 #include "summary.hpp"
 
 namespace svm {
@@ -22,15 +24,26 @@ void settle(TrainFlags& flags, const TrainingSet& data, const Arguments& argumen
   }
 }
 
+void validate(const hinge::Formulation auto& formulation, const TrainingSet& data,
+              const TrainFlags& flags, const Arguments& arguments) try {
+  if (flags.folds > data.x.rows()) {
+    arguments.warn({"-v ", flags.folds, " becomes leave-one-out, on ", data.x.rows(), " rows"});
+  }
+  const Eigen::VectorXd predictions = held_out_predictions(formulation, data, flags, flags.folds);
+  Score score;
+  for (Index i = 0; i < predictions.size(); ++i) score.add(data.y[i], predictions[i]);
+  print_validation(flags, score.percent_correct(), score.mean_squared_error(),
+                   score.squared_correlation());
+} catch (const hinge::NoSolution&) {
+  // LIBSVM's grid script waits for ever on a point with no score, and cannot start from a NaN or
+  // read an infinity. So this one gets the worst finite score, as well as the error.
+  print_validation(flags, 0, std::numeric_limits<double>::max(), 0);
+  throw;
+}
+
 void train_with(const hinge::Formulation auto& formulation, const TrainingSet& data,
                 const TrainFlags& flags, const Arguments& arguments) {
-  if (flags.folds > 0) {
-    if (flags.folds > data.x.rows()) {
-      arguments.warn({"-v ", flags.folds, " becomes leave-one-out, on ", data.x.rows(), " rows"});
-    }
-    print_validation(held_out_predictions(formulation, data, flags, flags.folds), data, flags);
-    return;
-  }
+  if (flags.folds > 0) return validate(formulation, data, flags, arguments);
   hinge::LibsvmModel file = fit(formulation, data, flags, flags.options);
   if (flags.probabilities && flags.regresses()) {
     file.error_scale = error_scale(held_out_predictions(formulation, data, flags, 5) - data.y);

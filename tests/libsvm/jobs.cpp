@@ -34,29 +34,53 @@ TEST_CASE("a9a reaches its known objective and accuracy") {
              WithinAbs(85.09, 0.05));
 }
 
+std::string found_on_path(const std::string& program) {
+  return line_of(run_program({"sh", "-c", "command -v " + program}).out, "/");
+}
+
+bool has_grid_script() {
+  const bool found = !found_on_path("svm-grid").empty() && !found_on_path("python3").empty();
+  if (!found) WARN("skipped: svm-grid or python3 is not on the PATH");
+  return found;
+}
+
+/// What LIBSVM's grid script prints. Debian's copy asks for `python`, which Debian does not have.
+std::string grid_search(const std::string& trainer, const std::string& flags,
+                        const Workshop& shop) {
+  const ProgramResult result = run_program(
+      {"sh", "-c", R"(timeout 120 python3 "$0" -svmtrain "$1" -gnuplot null -out null $2 "$3")",
+       found_on_path("svm-grid"), trainer, flags, (shop / "train").string()});
+  REQUIRE(result.status == 0);
+  return result.out;
+}
+
 TEST_CASE("LIBSVM's grid script runs on our svm-train") {
-  if (!has_libsvm()) return;
-  // Debian's copy asks for `python`, which Debian does not have.
-  const std::string script =
-      line_of(run_program({"sh", "-c", "command -v python3 >&2 && command -v svm-grid"}).out, "/");
-  if (script.empty()) {
-    WARN("skipped: svm-grid or python3 is not on the PATH");
-    return;
-  }
+  if (!has_libsvm() || !has_grid_script()) return;
   const Synthetic data = clouds(30, 2);
   const Workshop shop;
   shop.write_rows("train", data.x, data.y);
   // With one row to a fold, both trainers see the same folds.
-  const auto search = [&](const std::string& trainer) {
-    const ProgramResult result = run_program(
-        {"timeout", "120", "python3", script, "-svmtrain", trainer, "-gnuplot", "null", "-out",
-         "null", "-v", "30", "-log2c", "1,5,2", "-log2g", "3,-3,-3", (shop / "train").string()});
-    REQUIRE(result.status == 0);
-    return result.out;
-  };
-  const std::string found = search(program_path("svm-train").string());
+  const std::string flags = "-v 30 -log2c 1,5,2 -log2g 3,-3,-3";
+  const std::string found = grid_search(program_path("svm-train").string(), flags, shop);
   CHECK(figures(found, "[local] ").size() == 9);
-  CHECK(found == search(line_of(run_program({"sh", "-c", "command -v svm-train"}).out, "/")));
+  CHECK(found == grid_search(found_on_path("svm-train"), flags, shop));
+}
+
+TEST_CASE("A point with no solution gets the worst score, so that the grid script goes on") {
+  const Workshop shop;
+  shop.write("train", "1 1:1\n1 1:1.1\n2 1:-1\n2 1:-1.1\n");
+  const ProgramResult result = shop.attempt(ours, "svm-train -t 1 -d 9 -g 1e30 -v 2 @train");
+  CHECK(result.status == 1);
+  CHECK(result.out == "Cross Validation Accuracy = 0%\n");
+  CHECK_THAT(result.err, ContainsSubstring("too large"));
+  CHECK(shop.attempt(ours, "svm-train -c -1 -v 2 @train").out.empty());
+
+  if (!has_grid_script()) return;
+  // The script starts in the middle, where the kernel overflows.
+  const std::string flags = "-t 1 -d 9 -v 2 -log2c null -log2g 0,200,100";
+  const std::string trainer = program_path("svm-train").string();
+  CHECK_THAT(grid_search(trainer, flags, shop), ContainsSubstring("\n1.0 100.0\n"));
+  CHECK(figures(grid_search(trainer, flags + " -s 3", shop), "[local] ").size() == 3);
 }
 
 TEST_CASE("svm-predict streams a file of many batches, with or without labels") {
