@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,36 @@ hinge::LibsvmModel fit(const F& formulation, const TrainingSet& data, const Trai
   return file;
 }
 
-/// Cross-validation by training a whole model for each fold, in which its rows have no weight.
+/// Predicts some rows by a model of all the others, which may lack a rare class.
+void predict_held_out(const hinge::Formulation auto& formulation, const TrainingSet& data,
+                      const TrainFlags& flags, const std::vector<Index>& held_out,
+                      Eigen::VectorXd& predictions) {
+  hinge::Options options = flags.options;
+  std::vector<double>& weights = options.sample_weights.values;
+  weights.assign(data.x.rows(), 1);
+  for (const Index i : held_out) weights[i] = 0;
+  if (flags.classifies()) {
+    std::set<int> labels;
+    for (Index i = 0; i < data.y.size(); ++i) {
+      if (weights[i] > 0) labels.insert(static_cast<int>(data.y[i]));
+    }
+    if (labels.size() == 1) {
+      for (const Index i : held_out) predictions[i] = *labels.begin();
+      return;
+    }
+    std::erase_if(options.class_weights.given,
+                  [&](const auto& entry) { return !labels.contains(std::stoi(entry.label)); });
+  }
+  const hinge::LibsvmModel file = fit(formulation, data, flags, options);
+  const Predictor predictor(file, file.has_probabilities());
+  const hinge::detail::Samples x = hinge::detail::as_samples(data.x).select(held_out);
+  file.model.expansion()->evaluate(x, 0, [&](Index k, hinge::detail::Outputs values) {
+    std::string line;
+    predictions[held_out[k]] = predictor.predict(values, line);
+  });
+}
+
+/// Cross-validation by training a whole model for each fold.
 Eigen::VectorXd predict_fold_by_fold(const hinge::Formulation auto& formulation,
                                      const TrainingSet& data, const TrainFlags& flags, int folds) {
   const std::vector<double> ones(data.x.rows(), 1);
@@ -48,16 +78,7 @@ Eigen::VectorXd predict_fold_by_fold(const hinge::Formulation auto& formulation,
   for (int fold = 0; fold < folds; ++fold) {
     std::vector<Index> held_out = hinge::detail::all_indices(data.x.rows());
     std::erase_if(held_out, [&](Index i) { return fold_of[i] != fold; });
-    hinge::Options options = flags.options;
-    options.sample_weights.values = ones;
-    for (const Index i : held_out) options.sample_weights.values[i] = 0;
-    const hinge::LibsvmModel file = fit(formulation, data, flags, options);
-    const Predictor predictor(file, file.has_probabilities());
-    const hinge::detail::Samples x = hinge::detail::as_samples(data.x).select(held_out);
-    file.model.expansion()->evaluate(x, 0, [&](Index k, hinge::detail::Outputs values) {
-      std::string line;
-      predictions[held_out[k]] = predictor.predict(values, line);
-    });
+    predict_held_out(formulation, data, flags, held_out, predictions);
   }
   return predictions;
 }

@@ -83,6 +83,16 @@ TEST_CASE("A point with no solution gets the worst score, so that the grid scrip
   CHECK(figures(grid_search(trainer, flags + " -s 3", shop), "[local] ").size() == 3);
 }
 
+TEST_CASE("svm-train -v -b 1 copes with a class that a fold's training part lacks") {
+  const Workshop shop;
+  shop.write("train", "1 1:1\n1 1:1.1\n1 1:1.2\n2 1:9\n");
+  // The lone row is wrong whatever happens, and the others have only their own class near them.
+  const double accuracy = figure(shop.run(ours, "svm-train -v 4 -b 1 @train"), "Accuracy = ");
+  CHECK(accuracy == 75);
+  shop.write("train", read_file(input_path("hard/class-of-one.svm")));
+  CHECK(figure(shop.run(ours, "svm-train -v 3 -b 1 -w3 2 @train"), "Accuracy = ") > 90);
+}
+
 TEST_CASE("svm-predict streams a file of many batches, with or without labels") {
   const Workshop shop;
   shop.write("train", "4 1:-1\n9 1:1\n");
