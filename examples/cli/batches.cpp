@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "hinge/io/libsvm_data.hpp"
+#include "precomputed.hpp"
 #include "table/column_matching.hpp"
 #include "table/row_encoder.hpp"
 
@@ -137,14 +138,6 @@ std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
   if (!input.is_libsvm()) return table_batches(input, saved, settings, consume);
   libsvm_batches(input, saved, consume);
   return {};
-}
-
-SparseRowMatrix kernel_values(SparseRowMatrix x, Index count) {
-  if (x.cols() > count + 1) {
-    refuse("a row has {} kernel values, but there are {} training rows", x.cols() - 1, count);
-  }
-  x.conservativeResize(x.rows(), count + 1);
-  return x.rightCols(count);
 }
 
 }  // namespace hinge::cli

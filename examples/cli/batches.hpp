@@ -21,9 +21,6 @@ std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
                                         const Settings& settings,
                                         const std::function<void(const Dataset&)>& consume);
 
-/// A precomputed kernel's values against `count` training rows, which files number from 1.
-SparseRowMatrix kernel_values(SparseRowMatrix x, Index count);
-
 /// A batch's columns are already the model's, so the library need not doubt their numbering.
 inline const SparseRowMatrix& features_of(const Dataset& batch) { return batch.x; }
 

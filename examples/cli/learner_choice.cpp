@@ -97,42 +97,4 @@ BuiltinKernel choose_kernel(const LearnerSettings& settings, Method method) {
   return kernel;
 }
 
-void check_settings(const LearnerSettings& s, Method method, KernelType kernel, bool tuning) {
-  using enum Method;
-  std::string subject = fmt::format("the {} learner", learner_names[int(method)]);
-  const auto allow = [&](const char* flag, bool given, bool applies) {
-    if (given && !applies) refuse("{} does not apply to {}", flag, subject);
-  };
-  const auto allow_values = [&](const char* flag, const std::vector<double>& values, bool applies) {
-    allow(flag, !values.empty(), applies);
-    if (values.size() > 1 && !tuning) {
-      refuse("{} takes one value here; hinge tune tries several", flag);
-    }
-  };
-  const bool novelty = detects_novelty(s);
-  const bool perceptron = method == Perceptron;
-  const bool classifies = !novelty && !regresses(method);
-  allow("hinge tune", tuning, !novelty && !perceptron);
-  allow("--folds", s.folds.has_value(), !novelty && !perceptron);
-  allow_values("--cost", s.c, method == SoftMargin || regresses(method));
-  allow_values("--nu", s.nu, method == NuSvm || method == NuSvr || novelty);
-  allow_values("--epsilon", s.epsilon, method == EpsilonSvr);
-  allow("--probabilities", s.probabilities, classifies && !perceptron);
-  allow("--multiclass", s.multiclass.has_value(), classifies);
-  allow("--class-weight", !s.class_weights.empty(), classifies);
-  allow("--activation", s.activation.has_value(), perceptron);
-  allow("--learning-rate", s.learning_rate.has_value(), perceptron);
-  allow("--max-passes", s.max_passes.has_value(), perceptron);
-  allow("--no-offset", s.no_offset, perceptron);
-  allow("a kernel other than linear", kernel != KernelType::Linear, !perceptron);
-
-  subject = fmt::format("the {} kernel", kernel_names[int(kernel)]);
-  allow_values("--gamma", s.gamma, BuiltinKernel{kernel}.uses_gamma());
-  allow_values("--degree", s.degree, kernel == KernelType::Polynomial);
-  allow_values("--coef0", s.coef0,
-               kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
-  subject = "training without --folds";
-  allow("--metric", s.metric.has_value(), tuning || s.folds);
-}
-
 }  // namespace hinge::cli

@@ -18,7 +18,4 @@ Method choose_method(const LearnerSettings& settings, TrainingData& data);
 /// With the first of each parameter's values.
 BuiltinKernel choose_kernel(const LearnerSettings& settings, Method method);
 
-/// Refuses any setting that this learner and kernel would ignore.
-void check_settings(const LearnerSettings& settings, Method method, KernelType kernel, bool tuning);
-
 }  // namespace hinge::cli

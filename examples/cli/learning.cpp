@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "batches.hpp"
 #include "console.hpp"
 #include "hinge/hinge.hpp"
 #include "learner_choice.hpp"
+#include "precomputed.hpp"
+#include "settings_checks.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -190,22 +191,6 @@ class Learning {
   Json search_;
 };
 
-/// LIBSVM's files put each row's serial number in column 0.
-void take_kernel_values(SparseRowMatrix& x) {
-  for (Index row = 0; row < x.rows(); ++row) {
-    const double serial = x.coeff(row, 0);
-    if (serial != 0 && serial != static_cast<double>(row + 1)) {
-      refuse("row {} has the serial number {}; a precomputed kernel's rows must be in order",
-             row + 1, serial);
-    }
-  }
-  if (x.cols() <= x.rows()) {
-    refuse("a precomputed kernel needs {0} values in each of its {0} rows, not {1}", x.rows(),
-           x.cols() - 1);
-  }
-  x = kernel_values(x, x.rows());
-}
-
 }  // namespace
 
 SavedModel learn(const Settings& settings, const Options& options, TrainingData& data,
@@ -213,7 +198,7 @@ SavedModel learn(const Settings& settings, const Options& options, TrainingData&
   const Method method = choose_method(settings.learning, data);
   const BuiltinKernel kernel = choose_kernel(settings.learning, method);
   check_settings(settings.learning, method, kernel.type, settings.command == Command::Tune);
-  if (kernel.type == KernelType::Precomputed) take_kernel_values(data.rows.x);
+  if (kernel.type == KernelType::Precomputed) keep_kernel_matrix(data.rows.x);
   return Learning(settings, options, data, kernel, report).run(method);
 }
 

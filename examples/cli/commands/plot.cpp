@@ -50,6 +50,33 @@ std::string model_title(const Json& described) {
              : fmt::format("{}, {} kernel", title->second, kernel == "rbf" ? "RBF" : kernel);
 }
 
+/// Adds a dot for each row of the data, and returns each row's y.
+std::vector<double> add_dots(Scene& scene, const SavedModel& saved, const Settings& settings) {
+  const Index first = saved.model.layout().first_feature();
+  const auto classes = static_cast<double>(saved.model.classes().size());
+  Input input(settings.data);
+  std::vector<double> labels;
+  const auto add = [&](const Dataset& batch) {
+    if (batch.x.cols() > first + 2) {
+      refuse("{} has more features than the model's two", input.name());
+    }
+    for (Index i = 0; i < batch.x.rows(); ++i) {
+      const auto value = [&](Index column) {
+        return column < batch.x.cols() ? batch.x.coeff(i, column) : 0;
+      };
+      const bool has_class = batch.y[i] >= 0 && batch.y[i] < classes;
+      scene.dots.push_back(
+          {{value(first), value(first + 1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
+      labels.push_back(batch.y[i]);
+    }
+    if (labels.size() > most_dots) {
+      refuse("{} has over {} rows, too many to draw; give a sample", input.name(), most_dots);
+    }
+  };
+  for (const std::string& note : for_each_batch(input, saved, settings, add)) print_error(note);
+  return labels;
+}
+
 std::string draw_model(const SavedModel& saved, const Settings& settings) {
   const AnyModel& model = saved.model;
   if (model.layout().features() != 2 || model.kernel().type == KernelType::Precomputed) {
@@ -59,7 +86,6 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
         model.layout().features(),
         saved.search.is_null() ? "" : ", or draw its search with --grid");
   }
-  const Index first = model.layout().first_feature();
   const Json described = describe(saved);
   const std::vector<std::string> names = saved.feature_names();
   Scene scene;
@@ -73,32 +99,8 @@ std::string draw_model(const SavedModel& saved, const Settings& settings) {
   scene.y_name = saved.schema.named ? names.back() : "feature 2";
   scene.groups_name = saved.schema.named ? saved.schema.label : "";
 
-  std::vector<double> labels;
-  if (!settings.data.empty()) {
-    Input input(settings.data);
-    for (const std::string& note :
-         for_each_batch(input, saved, settings, [&](const Dataset& batch) {
-           if (batch.x.cols() > first + 2) {
-             refuse("{} has more features than the model's two", input.name());
-           }
-           for (Index i = 0; i < batch.x.rows(); ++i) {
-             const auto value = [&](Index column) {
-               return column < batch.x.cols() ? batch.x.coeff(i, column) : 0;
-             };
-             const bool has_class =
-                 batch.y[i] < static_cast<double>(model.classes().size()) && batch.y[i] >= 0;
-             scene.dots.push_back(
-                 {{value(first), value(first + 1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
-             labels.push_back(batch.y[i]);
-           }
-           if (labels.size() > most_dots) {
-             refuse("{} has over {} rows, too many to draw; give a sample", input.name(),
-                    most_dots);
-           }
-         }))
-      print_error(note);
-  }
-  show_model(scene, model, labels);
+  show_model(scene, model,
+             settings.data.empty() ? std::vector<double>() : add_dots(scene, saved, settings));
   return draw_scene(scene);
 }
 

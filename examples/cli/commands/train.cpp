@@ -16,9 +16,10 @@ Json score_file(Input& input, const SavedModel& saved, Settings settings,
                 std::vector<std::string>& notes) {
   if (!saved.schema.label.empty()) settings.columns.label.clear();  // The model knows it by now.
   Scores scores(saved.model);
-  for (const std::string& note : for_each_batch(input, saved, settings, [&](const Dataset& batch) {
-         scores.add(batch, predict_rows(saved.model, batch, settings.threads));
-       })) {
+  const auto score = [&](const Dataset& batch) {
+    scores.add(batch, predict_rows(saved.model, batch, settings.threads));
+  };
+  for (const std::string& note : for_each_batch(input, saved, settings, score)) {
     notes.push_back("test: " + note);
   }
   Json report = scores.report();
