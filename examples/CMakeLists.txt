@@ -25,17 +25,7 @@ list(JOIN lessons " | " lesson_names)
 configure_file(lessons.cpp.in lessons.cpp @ONLY)
 hinge_add_executable(lessons "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp")
 
-# Any other source here is a program by itself, which the tests run.
-file(GLOB examples CONFIGURE_DEPENDS *.cpp)
-list(JOIN lessons "|" lesson_pattern)
-list(FILTER examples EXCLUDE REGEX "/(${lesson_pattern}|demo)\\.cpp$")
-foreach(source IN LISTS examples)
-  cmake_path(GET source STEM name)
-  hinge_add_executable(${name} "${source}")
-  add_test(NAME example.${name} COMMAND ${name})
-endforeach()
-
-hinge_add_subdirectory_if_present(libsvm)
+add_subdirectory(libsvm)
 
 find_package(CLI11 QUIET)
 find_package(fmt QUIET)

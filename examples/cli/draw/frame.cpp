@@ -43,7 +43,7 @@ Svg Frame::start(std::string_view title, std::string_view subtitle, std::string_
   svg.text({corner.x + size.x / 2, page.y - 22}, shortened(x_name, 55),
            {.size = 19, .anchor = Anchor::Middle});
   svg.text({20, corner.y + size.y / 2}, shortened(y_name, 45),
-           {.size = 19, .anchor = Anchor::Middle, .upright = display_width(y_name) > 2});
+           {.size = 19, .anchor = Anchor::Middle, .vertical = display_width(y_name) > 2});
   return svg;
 }
 

@@ -54,7 +54,7 @@ void show_classes(Scene& scene, const AnyModel& model) {
   };
   if (model.recipe().method == Method::Perceptron) return;
   // A point is clear of the margin if it is so for every machine that its class takes part in.
-  scene.cores = [model, regions = scene.regions](const std::vector<Point>& points) {
+  scene.beyond_margin = [model, regions = scene.regions](const std::vector<Point>& points) {
     std::vector<int> groups = regions(points);
     const Eigen::MatrixXd x = as_matrix(points);
     const auto check_margins = [&](Index i, detail::Outputs values) {

@@ -91,10 +91,11 @@ void draw_regions(Svg& svg, const Scene& scene, const Frame& frame) {
   svg.rectangle(Frame::corner, Frame::size, "");
   svg.add(R"svg(</clipPath><g clip-path="url(#area)" stroke-linejoin="round">)svg");
   const auto regions = fill_zones(svg, scene, frame, scene.regions,
-                                  scene.ordered ? 0.75
-                                  : scene.cores ? 0.08
-                                                : 0.18);
-  if (scene.cores) stroke(fill_zones(svg, scene, frame, scene.cores, 0.14), margin_style);
+                                  scene.ordered         ? 0.75
+                                  : scene.beyond_margin ? 0.08
+                                                        : 0.18);
+  if (scene.beyond_margin)
+    stroke(fill_zones(svg, scene, frame, scene.beyond_margin, 0.14), margin_style);
   stroke(regions, scene.ordered ? R"(fill="none" stroke="white")" : boundary_style);
   svg.add("</g>");
 }
@@ -126,7 +127,7 @@ void draw_legend(Svg& svg, const Scene& scene) {
     svg.line(at, {at.x + 31, at.y}, boundary_style);
     entry("boundary");
   }
-  if (scene.cores) {
+  if (scene.beyond_margin) {
     svg.line(at, {at.x + 31, at.y}, margin_style);
     entry("margin");
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,7 +26,8 @@ struct Scene {
   std::vector<Dot> dots;
   std::vector<Point> support_vectors;
   Zones::Classify regions;  ///< The group that is predicted.
-  Zones::Classify cores;    ///< The same, but none within the margin. Unset if there is no margin.
+  /// The same, but none within the margin. Unset if there is no margin.
+  Zones::Classify beyond_margin;
 };
 
 /// Regions, boundary, margins, points, ringed support vectors, axes and a legend, as SVG.

@@ -48,7 +48,7 @@ void Svg::text(Point at, std::string_view text, const TextStyle& style) {
   constexpr std::array anchors{"start", "middle", "end"};
   add(fmt::format(R"svg(<text transform="translate({:.1f} {:.1f}){}" y="{:.1f}" font-size="{}" )svg"
                   R"(text-anchor="{}" fill="{}"{}>{}</text>)",
-                  at.x, at.y, style.upright ? " rotate(-90)" : "", 0.35 * style.size, style.size,
+                  at.x, at.y, style.vertical ? " rotate(-90)" : "", 0.35 * style.size, style.size,
                   anchors[static_cast<int>(style.anchor)], style.colour,
                   style.bold ? R"( font-weight="bold")" : "", escaped(text)));
 }

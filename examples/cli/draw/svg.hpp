@@ -17,7 +17,7 @@ struct TextStyle {
   Anchor anchor = Anchor::Start;
   std::string_view colour = "#24292f";
   bool bold = false;
-  bool upright = false;  ///< Turned to read from bottom to top.
+  bool vertical = false;  ///< Turned to read from bottom to top.
 };
 
 /// An SVG document. Users' text may enter only through text(), which escapes it.
