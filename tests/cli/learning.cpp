@@ -14,6 +14,11 @@ TEST_CASE_METHOD(Workspace, "inspect shows the square's known solution") {
   CHECK_THAT(model["weights"][0]["weight"], WithinAbs(0.8, 1e-6));
 }
 
+TEST_CASE_METHOD(Workspace, "inspect shows a linear model whose w is zero") {
+  out("hinge train - -o m -k linear", "a,y\n1,p\n1,q\n2,p\n2,q\n");
+  CHECK(report("hinge inspect m")["weights"].empty());
+}
+
 TEST_CASE_METHOD(Workspace, "Every form of a LIBSVM file is taken for one") {
   for (const auto& file : std::filesystem::directory_iterator(input_path("same"))) {
     INFO(file.path());

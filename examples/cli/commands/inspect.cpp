@@ -33,8 +33,10 @@ Json describe_weights(const SavedModel& saved) {
   Json rows = Json::array();
   for (const Machine& machine : model.machines()) {
     std::vector<std::pair<Index, double>> weights;
-    model.expansion()->weights(machine).row(0).for_each(
-        [&](Index column, double weight) { weights.emplace_back(column, weight); });
+    model.expansion()->weights(machine).row(0).for_each([&](Index column, double weight) {
+      // A w of zero is kept as one zero in column 0, which may be no feature.
+      if (column >= model.layout().first_feature()) weights.emplace_back(column, weight);
+    });
     const auto rank = [](auto entry) { return std::pair(-std::abs(entry.second), entry.first); };
     std::sort(weights.begin(), weights.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
     for (const auto& [column, weight] : weights) {
