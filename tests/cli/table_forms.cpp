@@ -112,6 +112,7 @@ TEST_CASE_METHOD(Workspace, "A doubtful table is refused with the place and the 
       {replaced(fruit, "price", ""), "column 2 has values but no name"},
       {replaced(fruit, "dark", "d\xE4rk"), "is not UTF-8"},
       {replaced(replaced(fruit, "950", "$950"), "1100", "€1100"), "one currency"},
+      {"a,y\n$1,p\n-€2,q\n", "one currency"},
       {replaced(replaced(fruit, ",", ";"), "2.25", "2,25"), "\"2,25\" has a decimal comma"},
       {"a;y\n1.250;p\n2.500;q\n", "may be 1.25 or 1250; say which with --decimal"},
       {"a,y\n\"1,250\",p\n\"2,500\",q\n", "may be 1250 or 1.25; say which with --decimal"},
@@ -125,6 +126,11 @@ TEST_CASE_METHOD(Workspace, "A doubtful table is refused with the place and the 
   write("t.csv", text);
   CHECK_THAT(refusal("hinge train t.csv -o m"), ContainsSubstring(message));
   CHECK_FALSE(std::filesystem::exists(*this / "m"));
+}
+
+TEST_CASE_METHOD(Workspace, "A column with neither name nor values is nothing to learn from") {
+  CHECK_THAT(refusal("hinge train - -o m --ignore a", "a,,y\n1,,p\n2,,q\n"),
+             ContainsSubstring("no column to learn from"));
 }
 
 TEST_CASE_METHOD(Workspace, "The ways out work") {

@@ -1,6 +1,15 @@
 #include "table/column_values.hpp"
 
 namespace hinge::cli {
+namespace {
+
+/// A quick test that rules out a currency sign, which would be at one end or just after a minus.
+bool is_bare_number(std::string_view cell) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  return is_digit(cell.back()) && is_digit(cell[cell[0] == '-' ? 1 : 0]);
+}
+
+}  // namespace
 
 void ColumnValues::add(Table& table) {
   const std::string_view cell = table.cell(column_);
@@ -8,9 +17,7 @@ void ColumnValues::add(Table& table) {
   const Index row = rows_++;
   if (known == code_of_.end() && !all_words_) {
     if (const std::optional<double> number = table.numbers().read(cell)) {
-      if (cell.back() > '9' || cell.back() < '0' || cell.front() > '9' || cell.front() < '-') {
-        check_currency(table, cell);
-      }
+      if (!is_bare_number(cell)) check_currency(table, cell);
       if (std::ssize(codes_) == row) numbers_.resize(row);
       numbers_.push_back(*number);
       sum_ += *number;

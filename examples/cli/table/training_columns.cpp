@@ -47,7 +47,8 @@ TrainingColumns::TrainingColumns(Table& table, const ColumnOptions& options, boo
     return leave_out(table, values, roles.numeric[values.column()]);
   });
   if (features.empty()) {
-    refuse("{} has no column to learn from: {}", table.file(), notes.back());
+    refuse("{} has no column to learn from: {}", table.file(),
+           notes.empty() ? "those that are left are empty" : notes.back());
   }
   if (label) check_label(table, *label);
 }
