@@ -52,6 +52,14 @@ class Truth {
   Positions outcomes_;
 };
 
+/// A table has no features but its columns, so any other index shows that the file is shifted.
+void check_table_indices(const SparseRowMatrix& x, const Schema& schema, const std::string& file) {
+  const bool zero_based = detail::uses_column_zero(detail::as_samples(x));
+  if (!zero_based && x.cols() - 1 <= schema.features()) return;
+  refuse("{} has the index {}, but the model was trained on a table, whose features are 1 to {}",
+         file, zero_based ? 0 : x.cols() - 1, schema.features());
+}
+
 void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consume) {
   for (const Column& column : saved.schema.columns) {
     if (column.categories.empty()) continue;
@@ -77,6 +85,8 @@ void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consum
     }
     if (saved.model.kernel().type == KernelType::Precomputed) {
       batch.x = kernel_values(batch.x, layout.columns);
+    } else if (!saved.schema.order.empty()) {
+      check_table_indices(batch.x, saved.schema, input.name());
     }
     consume(batch);
   };
