@@ -4,6 +4,7 @@
 #include <span>
 
 #include "console.hpp"
+#include "hinge/io/numbers.hpp"
 #include "settings.hpp"
 #include "text.hpp"
 
@@ -12,6 +13,17 @@ namespace {
 
 constexpr const char* data_help = "a CSV, TSV or LIBSVM file, or - for standard input";
 constexpr const char* model_help = "a file written by hinge train or hinge tune";
+
+/// For the options that the library, in refusing them, would call by their C++ names.
+CLI::Validator number_from(double least) {
+  const auto fault = [least](const std::string& text) {
+    constexpr double most = 1e30;
+    const std::optional<double> number = detail::read_number(text);
+    if (number && *number >= least && *number <= most) return std::string();
+    return fmt::format("needs a number from {} to {}, not {}", least, most, cited(text));
+  };
+  return {fault, ""};
+}
 
 CLI::Option* add_choice(CLI::App& app, const std::string& flag, Choice& choice,
                         std::span<const char* const> names, const std::string& help) {
@@ -117,8 +129,12 @@ void add_model_options(CLI::App& app, LearnerSettings& s, bool tuning) {
     app.option_defaults()->group("Perceptron");
     add_choice(app, "--activation", s.activation, activation_names,
                "step (default), logistic or tanh");
-    app.add_option("--learning-rate", s.learning_rate, "(default: 1)")->type_name("X");
-    app.add_option("--max-passes", s.max_passes, "(default: 1000)")->type_name("N");
+    app.add_option("--learning-rate", s.learning_rate, "(default: 1)")
+        ->type_name("X")
+        ->check(number_from(1e-30));
+    app.add_option("--max-passes", s.max_passes, "(default: 1000)")
+        ->type_name("N")
+        ->check(number_from(1));
     app.add_flag("--no-offset", s.no_offset, "keep the boundary through the origin");
   }
 
@@ -128,10 +144,14 @@ void add_model_options(CLI::App& app, LearnerSettings& s, bool tuning) {
   app.add_option("--max-seconds", s.max_seconds,
                  tuning ? "end the search by then, and train at its best point"
                         : "stop by then, with the model so far")
-      ->type_name("X");
-  app.add_option("--max-iterations", s.max_iterations, "for each machine")->type_name("N");
+      ->type_name("X")
+      ->check(number_from(0));
+  app.add_option("--max-iterations", s.max_iterations, "for each machine")
+      ->type_name("N")
+      ->check(number_from(0));
   app.add_option("--cache-mb", s.cache_mb, "memory for kernel values (default: up to 1024)")
-      ->type_name("X");
+      ->type_name("X")
+      ->check(number_from(0));
 }
 
 void add_threads(CLI::App& app, Settings& s) {

@@ -7,6 +7,7 @@
 #include "precomputed.hpp"
 #include "table/column_matching.hpp"
 #include "table/row_encoder.hpp"
+#include "table/value_limit.hpp"
 
 namespace hinge::cli {
 namespace {
@@ -31,14 +32,13 @@ class Truth {
       return outcome->second;
     }
     if (model_.label_type() != LabelType::Text) {
-      if (const std::optional<double> number = table.numbers().read(cell)) {
+      if (const std::optional<double> number = table.number(column)) {
         return of_number(*number);
       }
     }
     if (is_missing(cell)) return no_label;
     if (!outcomes_.empty()) return of_text(cell);
-    refuse("{}: {} {}", table.place(table.line(), column), cited(cell),
-           table.numbers().fault(cell));
+    refuse("{}: {} {}", table.place(table.line(), column), cited(cell), table.number_fault(cell));
   }
 
  private:
@@ -70,7 +70,10 @@ void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consum
   // Nothing says whether a dense model's first feature is a file's index 0 or 1, until 0 is seen.
   const Layout& layout = saved.model.layout();
   bool numbering_known = layout.sparse || saved.model.kernel().type == KernelType::Precomputed;
+  Index rows = 0;
   const auto convert = [&](Dataset batch) {
+    check_sizes(batch, input.name(), rows);
+    rows += batch.x.rows();
     numbering_known = numbering_known || detail::uses_column_zero(detail::as_samples(batch.x));
     if (!numbering_known && layout.uses_column_zero) {
       refuse(

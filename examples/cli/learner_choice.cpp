@@ -71,15 +71,6 @@ Method choose_method(const LearnerSettings& settings, TrainingData& data) {
         "regression needs numbers, but the label column, {}, holds {}; choose another with --label",
         cited(data.schema.label), cited(data.classes));
   }
-  if (!regresses(method) && !detects_novelty(settings) && data.classes.empty()) {
-    const Index distinct = std::ssize(label_counts(data));
-    if (distinct > 20 && 2 * distinct > data.rows.y.size()) {
-      refuse(
-          "the label has {} different values in {} rows, too many for classes; for a quantity, use "
-          "--learner svr",
-          distinct, data.rows.y.size());
-    }
-  }
   return method;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "classes.hpp"
 #include "console.hpp"
 #include "hinge/hinge.hpp"
 #include "learner_choice.hpp"
@@ -12,23 +13,6 @@
 
 namespace hinge::cli {
 namespace {
-
-ClassWeights class_weights_of(const std::vector<std::string>& words, bool text_labels) {
-  ClassWeights weights;
-  for (const std::string& word : words) {
-    weights.balance = weights.balance || word == "balanced";
-    if (word == "balanced") continue;
-    const std::size_t equals = word.rfind('=');
-    const std::optional<double> weight = detail::read_number(word.substr(equals + 1));
-    if (equals == word.npos || !weight) {
-      refuse("--class-weight takes balanced or LABEL=WEIGHT, not {}", cited(word));
-    }
-    const std::string label = word.substr(0, equals);
-    const std::optional<double> number = text_labels ? std::nullopt : detail::read_number(label);
-    weights.given.emplace_back(number ? label_text(*number) : label, *weight);
-  }
-  return weights;
-}
 
 /// An estimate. A problem starts with about a step for each row, during which its violation may
 /// rise; that then falls from about 2 to the tolerance by roughly equal ratios.
@@ -86,7 +70,6 @@ class Learning {
     options_.scaling =
         static_cast<Scale>(settings_.scale.value_or(int(precomputed ? Scale::None : Scale::Auto)));
     options_.sample_weights = data.weights;
-    options_.class_weights = class_weights_of(settings_.class_weights, !data.classes.empty());
   }
 
   SavedModel run(Method method) {
@@ -129,6 +112,8 @@ class Learning {
 
   /// Text goes in as text, so that the library's messages name the user's own classes.
   AnyModel classify(const auto& formulation) {
+    options_.class_weights =
+        class_weights_of(settings_.class_weights, checked_classes(data_), !data_.classes.empty());
     if (data_.classes.empty()) return fit(formulation, data_.rows.y);
     std::vector<std::string> labels;
     for (const double position : data_.rows.y) {
@@ -145,22 +130,22 @@ class Learning {
   AnyModel fit(F formulation, const LabelRange auto& y) {
     const auto& x = data_.rows.x;
     const Validation validation = chosen_validation(F::goal);
-    if (tuning_) {
-      const Search search{.grid = {settings_.c, settings_.nu, settings_.epsilon, settings_.gamma,
-                                   settings_.coef0, settings_.degree},
-                          .refine = !settings_.no_refine,
-                          .validation = validation,
-                          .scaling = options_.scaling,
-                          .max_seconds = settings_.max_seconds};
-      const auto tuned = tune(formulation, kernel_, x, y, search, options_);
-      search_ = search_json(tuned, validation.folds);
-      if (!settings_.probabilities) return tuned.model;
-      if (tuned.best) formulation = detail::with_parameters(formulation, tuned.best->parameters);
-      kernel_ = tuned.model.kernel();
-    } else if (settings_.folds) {
-      const double score = cross_validate(formulation, kernel_, x, y, validation, options_).score;
-      report_["cross_validation"] = {{json_key(validation.metric->name), score},
-                                     {"folds", validation.folds}};
+    try {
+      if (tuning_) {
+        const auto tuned = tune(formulation, kernel_, x, y, chosen_search(validation), options_);
+        search_ = search_json(tuned, validation.folds);
+        if (!settings_.probabilities) return tuned.model;
+        if (tuned.best) formulation = detail::with_parameters(formulation, tuned.best->parameters);
+        kernel_ = tuned.model.kernel();
+      } else if (settings_.folds) {
+        const double score = cross_validate(formulation, kernel_, x, y, validation, options_).score;
+        report_["cross_validation"] = {{json_key(validation.metric->name), score},
+                                       {"folds", validation.folds}};
+      }
+    } catch (const NoSolution&) {
+      // A fold's failure comes as text. All the rows together fail too, and with witnesses.
+      if constexpr (std::same_as<F, HardMargin>) train(formulation, kernel_, x, y, options_);
+      throw;
     }
     if constexpr (F::goal == Goal::Classification) {
       if (settings_.probabilities) {
@@ -168,6 +153,15 @@ class Learning {
       }
     }
     return train(formulation, kernel_, x, y, options_);
+  }
+
+  Search chosen_search(const Validation& validation) const {
+    return {.grid = {settings_.c, settings_.nu, settings_.epsilon, settings_.gamma, settings_.coef0,
+                     settings_.degree},
+            .refine = !settings_.no_refine,
+            .validation = validation,
+            .scaling = options_.scaling,
+            .max_seconds = settings_.max_seconds};
   }
 
   Validation chosen_validation(Goal goal) const {
@@ -197,9 +191,18 @@ SavedModel learn(const Settings& settings, const Options& options, TrainingData&
                  Json& report) {
   const Method method = choose_method(settings.learning, data);
   const BuiltinKernel kernel = choose_kernel(settings.learning, method);
-  check_settings(settings.learning, method, kernel.type, settings.command == Command::Tune);
+  check_settings(settings, method, kernel.type);
   if (kernel.type == KernelType::Precomputed) keep_kernel_matrix(data.rows.x);
-  return Learning(settings, options, data, kernel, report).run(method);
+  try {
+    return Learning(settings, options, data, kernel, report).run(method);
+  } catch (const NotSeparable& failure) {
+    refuse("{}, {}: not separable, as {}; correct them, or allow errors with --learner svc",
+           data.file, data.cite_rows(failure.rows),
+           failure.resolution == 0
+               ? "they are alike but for their labels"
+               : fmt::format("no margin wider than {:.3g} fits between their classes",
+                             2 * failure.resolution));
+  }
 }
 
 }  // namespace hinge::cli

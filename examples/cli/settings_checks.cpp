@@ -1,12 +1,15 @@
 #include "settings_checks.hpp"
 
+#include "hinge/data/fit_scaling.hpp"
 #include "learner_choice.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
 
-void check_settings(const LearnerSettings& s, Method method, KernelType kernel, bool tuning) {
+void check_settings(const Settings& settings, Method method, KernelType kernel) {
   using enum Method;
+  const LearnerSettings& s = settings.learning;
+  const bool tuning = settings.command == Command::Tune;
   std::string subject = fmt::format("the {} learner", learner_names[int(method)]);
   const auto allow = [&](const char* flag, bool given, bool applies) {
     if (given && !applies) refuse("{} does not apply to {}", flag, subject);
@@ -20,6 +23,7 @@ void check_settings(const LearnerSettings& s, Method method, KernelType kernel, 
   const bool novelty = detects_novelty(s);
   const bool perceptron = method == Perceptron;
   const bool classifies = !novelty && !regresses(method);
+  const bool takes_weights = !perceptron && method != HardMargin;
   allow("hinge tune", tuning, !novelty && !perceptron);
   allow("--folds", s.folds.has_value(), !novelty && !perceptron);
   allow_values("--cost", s.c, method == SoftMargin || regresses(method));
@@ -27,7 +31,11 @@ void check_settings(const LearnerSettings& s, Method method, KernelType kernel, 
   allow_values("--epsilon", s.epsilon, method == EpsilonSvr);
   allow("--probabilities", s.probabilities, classifies && !perceptron);
   allow("--multiclass", s.multiclass.has_value(), classifies);
-  allow("--class-weight", !s.class_weights.empty(), classifies);
+  allow("--weight", !settings.columns.weight.empty(), takes_weights);
+  allow("--class-weight", !s.class_weights.empty(), classifies && takes_weights);
+  allow("--tolerance", s.tolerance.has_value(), !perceptron);
+  allow("--max-iterations", s.max_iterations.has_value(), !perceptron);
+  allow("--cache-mb", s.cache_mb.has_value(), !perceptron);
   allow("--activation", s.activation.has_value(), perceptron);
   allow("--learning-rate", s.learning_rate.has_value(), perceptron);
   allow("--max-passes", s.max_passes.has_value(), perceptron);
@@ -39,6 +47,8 @@ void check_settings(const LearnerSettings& s, Method method, KernelType kernel, 
   allow_values("--degree", s.degree, kernel == KernelType::Polynomial);
   allow_values("--coef0", s.coef0,
                kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
+  allow("--scale", s.scale.value_or(int(Scale::None)) != int(Scale::None),
+        kernel != KernelType::Precomputed);
   subject = "training without --folds";
   allow("--metric", s.metric.has_value(), tuning || s.folds);
 }

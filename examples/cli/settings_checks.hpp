@@ -7,6 +7,6 @@
 namespace hinge::cli {
 
 /// Refuses any setting that this learner and kernel would ignore.
-void check_settings(const LearnerSettings& settings, Method method, KernelType kernel, bool tuning);
+void check_settings(const Settings& settings, Method method, KernelType kernel);
 
 }  // namespace hinge::cli

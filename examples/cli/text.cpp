@@ -117,15 +117,17 @@ std::string cited_cell(std::string_view cell) {
   return cell.empty() ? "the empty cell" : cited(cell);
 }
 
-std::string cited(const std::vector<std::string>& texts) {
+std::string listed(const std::vector<std::string>& texts, std::string (*show)(std::string_view)) {
   constexpr Index most = 12;
   std::string list;
   for (Index k = 0; k < std::min(std::ssize(texts), most); ++k) {
-    list += (k > 0 ? ", " : "") + cited(texts[k]);
+    list += (k > 0 ? ", " : "") + show(texts[k]);
   }
   if (std::ssize(texts) > most) list += fmt::format(" and {} more", std::ssize(texts) - most);
   return list;
 }
+
+std::string cited(const std::vector<std::string>& texts) { return listed(texts, cited); }
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {

@@ -52,7 +52,11 @@ std::string cited(std::string_view text);
 /// The same, or "the empty cell".
 std::string cited_cell(std::string_view cell);
 
-/// For a message: the first few, cited.
+/// For a message: the first few, and how many more there are.
+std::string listed(const std::vector<std::string>& texts,
+                   std::string (*show)(std::string_view) = printable);
+
+/// The same, each cited.
 std::string cited(const std::vector<std::string>& texts);
 
 /// As a word of a shell command, for a message that suggests one.

@@ -20,7 +20,7 @@ struct Fault {
 
 bool is_feature(Role role) { return role == Role::Feature || role == Role::FilledFeature; }
 
-std::optional<Fault> stray_word(Table& table, const ColumnValues& values, Role role,
+std::optional<Fault> stray_word(const Table& table, const ColumnValues& values, Role role,
                                 const std::string& or_else) {
   const bool has_numbers = values.number_count() > 0 || role == Role::Weight;
   for (const Word& word : values.words()) {
@@ -37,7 +37,8 @@ std::optional<Fault> stray_word(Table& table, const ColumnValues& values, Role r
                    "--ignore the column"};
     }
     if (missing || values.all_words()) continue;
-    if (is_number(word.text)) return Fault{&word, table.numbers().fault(word.text)};
+    if (is_number(word.text)) return Fault{&word, table.number_fault(word.text)};
+    if (role == Role::Weight) return Fault{&word, "is not a number, as a weight must be"};
     if (has_numbers) {
       return Fault{&word,
                    fmt::format("is not a number, as {} of the column's {} cells are; correct it{}",
@@ -103,7 +104,7 @@ bool is_named_as_id(const std::string& name) {
 
 }  // namespace
 
-std::optional<std::string> column_fault(Table& table, const ColumnValues& values, Role role) {
+std::optional<std::string> column_fault(const Table& table, const ColumnValues& values, Role role) {
   const std::string name = shell_word(table.names()[values.column()]);
   std::string or_else;
   if (role != Role::Weight) {

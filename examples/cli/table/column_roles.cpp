@@ -37,6 +37,7 @@ ColumnRoles::ColumnRoles(const Table& table, const ColumnOptions& options, bool 
       numeric(chosen_columns(table, options.numeric)) {
   if (!options.label.empty()) label = chosen_column(table, options.label);
   if (!options.weight.empty()) weight = chosen_column(table, options.weight);
+  if (label && label == weight) refuse("--label and --weight name the same column");
   const std::vector<bool> ignored = chosen_columns(table, options.ignore);
   for (Index column = 0; column < table.columns(); ++column) {
     if (ignored[column] || column == label || column == weight) continue;

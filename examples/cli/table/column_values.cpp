@@ -16,7 +16,7 @@ void ColumnValues::add(Table& table) {
   const auto known = code_of_.find(cell);
   const Index row = rows_++;
   if (known == code_of_.end() && !all_words_) {
-    if (const std::optional<double> number = table.numbers().read(cell)) {
+    if (const std::optional<double> number = table.number(column_)) {
       if (!is_bare_number(cell)) check_currency(table, cell);
       if (std::ssize(codes_) == row) numbers_.resize(row);
       numbers_.push_back(*number);

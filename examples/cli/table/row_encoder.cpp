@@ -40,8 +40,8 @@ std::vector<std::string> RowEncoder::notes() const {
 }
 
 double RowEncoder::number_in(Index k) {
+  if (const std::optional<double> number = table_.number(positions_[k])) return *number;
   const std::string_view cell = table_.cell(positions_[k]);
-  if (const std::optional<double> number = table_.numbers().read(cell)) return *number;
   const std::optional<double> mean = schema_.columns[k].mean;
   const bool can_fill = mean && is_missing(cell);
   if (can_fill && (leniency_.fill_missing || schema_.fills_missing)) {
@@ -50,7 +50,7 @@ double RowEncoder::number_in(Index k) {
   }
   refuse("{}: {} {}", table_.place(table_.line(), positions_[k]), cited_cell(cell),
          can_fill ? "is a missing number; fill it in, or use --fill-missing for the training mean"
-                  : table_.numbers().fault(cell));
+                  : table_.number_fault(cell));
 }
 
 std::optional<int> RowEncoder::category_in(Index k) {

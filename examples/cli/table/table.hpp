@@ -6,10 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "hinge/data/validation.hpp"
 #include "hinge/io/text_blocks.hpp"
 #include "table/csv_parser.hpp"
 #include "table/dialect.hpp"
 #include "table/number_reader.hpp"
+#include "table/value_limit.hpp"
 
 namespace hinge::cli {
 
@@ -41,7 +43,16 @@ class Table {
 
   std::string_view cell(Index column) const { return parser_.cells()[column]; }
   Index line() const { return row_line_; }
-  NumberReader& numbers() { return numbers_; }
+
+  /// The cell's value, if it is a number. One too large to compute with is refused.
+  [[gnu::always_inline]] std::optional<double> number(Index column) {
+    const std::optional<double> value = numbers_.read(cell(column));
+    if (value && !detail::is_usable(*value)) refuse_size(place(line(), column), *value);
+    return value;
+  }
+
+  /// Why a cell is no number, in words that follow its text.
+  std::string number_fault(std::string_view text) const { return numbers_.fault(text); }
 
   /// How a message starts: the file, the line and the column.
   std::string place(Index line, Index column) const;

@@ -64,6 +64,7 @@ void TrainingColumns::read_cells(Table& table, const ColumnRoles& roles) {
   }
   table.start();
   for (bool more = true; more; more = table.next()) {
+    lines.push_back(table.line());
     for (ColumnValues& values : features) values.add(table);
     if (weight) weight->add(table);
     if (label) label->add(table);
@@ -78,7 +79,7 @@ void TrainingColumns::read_cells(Table& table, const ColumnRoles& roles) {
 }
 
 /// Reports the first fault of each column at once, so that one round of editing mends them.
-void TrainingColumns::check_cells(Table& table, bool fill_missing) const {
+void TrainingColumns::check_cells(const Table& table, bool fill_missing) const {
   std::string faults;
   Index count = 0;
   const auto check = [&](const ColumnValues& values, Role role) {

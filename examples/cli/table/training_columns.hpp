@@ -16,11 +16,12 @@ struct TrainingColumns {
   std::vector<ColumnValues> features;  ///< At least one.
   std::optional<ColumnValues> label;
   std::optional<ColumnValues> weight;
+  std::vector<Index> lines;        ///< Where each row starts.
   std::vector<std::string> notes;  ///< What was left out, and why.
 
  private:
   void read_cells(Table& table, const ColumnRoles& roles);
-  void check_cells(Table& table, bool fill_missing) const;
+  void check_cells(const Table& table, bool fill_missing) const;
   bool leave_out(const Table& table, const ColumnValues& values, bool is_numeric);
 };
 

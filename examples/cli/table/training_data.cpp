@@ -1,9 +1,11 @@
 #include "table/training_data.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "hinge/io/libsvm_data.hpp"
 #include "table/training_columns.hpp"
+#include "table/value_limit.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -84,6 +86,19 @@ void encode_labels(const ColumnValues& values, const Table& table, TrainingData&
   }
 }
 
+void take_weights(const ColumnValues& values, const Table& table, TrainingData& data) {
+  for (Index row = 0; row < values.rows(); ++row) {
+    const double weight = data.weights.emplace_back(values.number_at(row));
+    if (weight < 0) {
+      refuse("{}: a weight must be at least 0, not {}",
+             table.place(data.lines[row], values.column()), weight);
+    }
+  }
+  if (*std::max_element(data.weights.begin(), data.weights.end()) == 0) {
+    refuse("{}: the --weight column is 0 in every row", table.file());
+  }
+}
+
 void read_table(Table& table, const ColumnOptions& options, bool needs_labels, TrainingData& data) {
   TrainingColumns columns(table, options, needs_labels);
   data.notes = std::move(columns.notes);
@@ -94,25 +109,35 @@ void read_table(Table& table, const ColumnOptions& options, bool needs_labels, T
   }
   encode_features(columns.features, table, data);
   if (columns.label) encode_labels(*columns.label, table, data);
-  for (Index row = 0; columns.weight && row < columns.weight->rows(); ++row) {
-    data.weights.push_back(columns.weight->number_at(row));
-  }
+  data.lines = std::move(columns.lines);
+  if (columns.weight) take_weights(*columns.weight, table, data);
 }
 
 }  // namespace
 
 TrainingData::TrainingData(Input& input, const DialectOptions& dialect,
                            const ColumnOptions& options, bool needs_labels)
-    : rows(input.is_libsvm() ? read_libsvm(input.stream(), input.name()) : Dataset()) {
+    : file(input.name()),
+      rows(input.is_libsvm() ? read_libsvm(input.stream(), input.name()) : Dataset()) {
   if (rows.x.rows() > 0) {
     if (options != ColumnOptions()) {
       refuse("{} is in LIBSVM's format, where the label comes first and no column can be chosen",
              input.name());
     }
+    check_sizes(rows, file, 0);
     return;
   }
   Table table(input, dialect, options.names());
   read_table(table, options, needs_labels, *this);
+}
+
+std::string TrainingData::cite_rows(const std::vector<Index>& positions) const {
+  std::vector<std::string> numbers;
+  numbers.reserve(positions.size());
+  for (const Index row : positions) {
+    numbers.push_back(std::to_string(lines.empty() ? row + 1 : lines[row]));
+  }
+  return (lines.empty() ? "rows " : "lines ") + listed(numbers);
 }
 
 }  // namespace hinge::cli

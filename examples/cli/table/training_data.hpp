@@ -14,9 +14,14 @@ struct TrainingData {
   TrainingData(Input& input, const DialectOptions& dialect, const ColumnOptions& options,
                bool needs_labels);
 
+  /// For a message, such as "lines 4, 9". A LIBSVM file's rows are counted instead, from 1.
+  std::string cite_rows(const std::vector<Index>& positions) const;
+
+  std::string file;
   Dataset rows;                      ///< A table's first feature is column 1, as in LIBSVM's files.
   std::vector<std::string> classes;  ///< If the labels are text: ascending, and y is a position.
   std::vector<double> weights;
+  std::vector<Index> lines;        ///< Where each row of a table starts.
   Schema schema;                   ///< Empty for a LIBSVM file.
   std::vector<std::string> notes;  ///< What was decided on the user's behalf.
 };
