@@ -107,9 +107,8 @@ class Gram {
     diagonal_ = std::move(diagonal);
   }
 
-  template <std::invocable<Indices> Prepare>
   static void multiply_by_parts(Indices rows, Combination sum, double* out, int threads,
-                                const Prepare& prepare) {
+                                FunctionRef<std::unique_ptr<Columns>(Indices)> prepare) {
     parallel_chunks(std::ssize(sum.points), max_packed, 1, [&](Index start, Index size) {
       const std::unique_ptr<Columns> part = prepare(sum.points.subspan(start, size));
       Buffer<double> weights(part->stride(), 0);

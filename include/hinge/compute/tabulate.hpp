@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,7 +15,7 @@ inline double table_bytes(Index points) {
 /// Every value of a Gram matrix, computed once in double precision; null if `stopped` says so
 /// first. Only the blocks up to the diagonal are computed, and the others mirror them.
 inline std::shared_ptr<const Gram> tabulate(const Gram& gram, int threads,
-                                            const std::function<bool()>& stopped) {
+                                            FunctionRef<bool()> stopped) {
   const Index n = gram.size();
   const std::vector<Index> all = all_indices(n);
   const auto table = std::make_shared<Buffer<double>>(n * n);

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <concepts>
 #include <exception>
-#include <functional>
 
+#include "hinge/core/function_ref.hpp"
 #include "hinge/core/index.hpp"
+#include "hinge/core/noinline.hpp"
 
 #if defined(_OPENMP) && !defined(HINGE_NO_OPENMP)
 #include <omp.h>
@@ -28,7 +28,7 @@ inline int thread_count([[maybe_unused]] int requested) {
 }
 
 inline void run_on_threads(Index count, [[maybe_unused]] int threads,
-                           const std::function<void(Index)>& body) {
+                           FunctionRef<void(Index)> body) {
   std::atomic<Index> next = 0;
   Index failed_at = count;
   std::exception_ptr failure;
@@ -54,21 +54,24 @@ inline void run_on_threads(Index count, [[maybe_unused]] int threads,
 
 /// The one parallel loop: calls body(i) for each i below count, starting them in order. If several
 /// throw, the lowest i's exception is the one rethrown, as it would be on one thread.
-template <std::invocable<Index> Body>
-void parallel_for(Index count, int threads, const Body& body) {
+HINGE_NOINLINE inline void parallel_for(Index count, int threads, FunctionRef<void(Index)> body) {
   const Index team = count > 1 && threads != 1 ? std::min<Index>(thread_count(threads), count) : 1;
   if (team > 1) {
-    run_on_threads(count, static_cast<int>(team), std::cref(body));
+    run_on_threads(count, static_cast<int>(team), body);
   } else {
     for (Index i = 0; i < count; ++i) body(i);
   }
 }
 
 /// Calls body(first, size) on consecutive ranges that cover [0, count).
-template <std::invocable<Index, Index> Body>
-void parallel_chunks(Index count, Index chunk, int threads, const Body& body) {
-  parallel_for(ceil_div(count, chunk), threads,
-               [&](Index i) { body(i * chunk, std::min(chunk, count - i * chunk)); });
+HINGE_NOINLINE inline void parallel_chunks(Index count, Index chunk, int threads,
+                                           FunctionRef<void(Index, Index)> body) {
+  if (count > chunk) {
+    parallel_for(ceil_div(count, chunk), threads,
+                 [&](Index i) { body(i * chunk, std::min(chunk, count - i * chunk)); });
+  } else if (count > 0) {
+    body(0, count);
+  }
 }
 
 /// One thread for work of fewer than about this many cycles, which waking others would not repay.

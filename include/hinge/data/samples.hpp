@@ -65,7 +65,7 @@ class Samples {
         rows_(rows),
         cols_(cols) {}
 
-  Samples(SparseRows rows, Index cols) {
+  HINGE_NOINLINE Samples(SparseRows rows, Index cols) {
     const auto owner = std::make_shared<const SparseRows>(std::move(rows));
     const int* offsets = owner->offsets.data();
     *this = Samples(owner->values.data(), owner->columns.data(), offsets, offsets + 1,
@@ -74,8 +74,8 @@ class Samples {
   }
 
   /// Dense samples whose row i is written by fill(i, values).
-  template <Real T, std::invocable<Index, T*> Fill>
-  static Samples dense(Index rows, Index cols, int threads, const Fill& fill) {
+  template <Real T>
+  static Samples dense(Index rows, Index cols, int threads, FunctionRef<void(Index, T*)> fill) {
     const auto values = std::make_shared<Buffer<T>>(rows * cols);
     parallel_chunks(rows, 1 + 65536 / (cols + 1), threads, [&](Index first, Index count) {
       for (Index i = first; i < first + count; ++i) fill(i, values->data() + i * cols);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/function_ref.hpp"
 #include "hinge/kernels/builtin.hpp"
 #include "hinge/kernels/feature_map.hpp"
 
@@ -118,7 +119,7 @@ concept Operands = (OwnKernel<A> || OwnKernel<B>)&&!std::is_arithmetic_v<A> &&
 
 /// The kernel, with each built-in part's unset gamma taken from the data.
 template <std::copy_constructible K>
-K with_default_gamma(K kernel, const std::function<double()>& gamma) {
+K with_default_gamma(K kernel, FunctionRef<double()> gamma) {
   if constexpr (Combined<K>) {
     return {with_default_gamma(kernel.left, gamma), with_default_gamma(kernel.right, gamma)};
   } else {

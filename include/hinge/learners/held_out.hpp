@@ -40,7 +40,7 @@ inline std::vector<double> decision_values_at(const Gram& gram, const Machine& m
 /// Calls sink(r, every machine's g at rows[r]), from any thread. A support vector that machines
 /// share is evaluated once.
 inline void evaluate_at(const Gram& gram, const std::vector<Machine>& machines, Indices rows,
-                        int threads, const Sink& sink) {
+                        int threads, Sink sink) {
   const Index outputs = std::ssize(machines);
   if (outputs == 1 || gram.as_linear() != nullptr) {
     parallel_chunks(

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <concepts>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -38,9 +37,9 @@ struct JobResult {
 
 /// Independent pieces of work, to be started in order.
 struct Jobs {
-  std::vector<Index> problems = {};  ///< In each job, as progress reports count them.
+  FunctionRef<JobResult(Index)> run;
   int side_by_side = 1;  ///< How many one process runs at once. With 1, each may use all threads.
-  std::function<JobResult(Index)> run;
+  std::vector<Index> problems = {};  ///< In each job, as progress reports count them.
 
   Index count() const { return std::ssize(problems); }
 };
@@ -64,7 +63,7 @@ class Scheduler {
   }
 
   /// Makes a call that either returns in every process, or throws in every one.
-  virtual void guard(const std::function<void()>& call) const { call(); }
+  virtual void guard(FunctionRef<void()> call) const { call(); }
 
   /// Throws unless every process has the same data.
   virtual void require_same(const Samples& /*x*/, const Targets& /*targets*/) const {}

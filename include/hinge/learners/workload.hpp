@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -35,7 +34,7 @@ inline bool share_cache(const Gram& gram, const Tasks& tasks) {
 /// Calls body(k, solver) for each task chosen[k], which must fall in size. Large tasks take turns
 /// with all the threads, as do those that share a cache; the others run side by side and divide it.
 inline void for_each_task(const Gram& gram, const Tasks& tasks, Indices chosen, Index cache_bytes,
-                          Monitor& monitor, const std::function<void(Index, Solver&)>& body) {
+                          Monitor& monitor, FunctionRef<void(Index, Solver&)> body) {
   const int threads = thread_count(monitor.options().threads);
   const Index count = std::ssize(chosen);
   double work_left = 0;
@@ -84,7 +83,7 @@ inline std::vector<Indices> batches_of(const Tasks& tasks, Indices order, int pr
 /// train(t, solver) for each task, wherever the scheduler has it run.
 inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
                                        const Scheduler& scheduler, Monitor& monitor,
-                                       const std::function<Fitted(Index, Solver&)>& train) {
+                                       FunctionRef<Fitted(Index, Solver&)> train) {
   const std::vector<Index> order = largest_first(tasks);
   const std::vector<Indices> batches =
       batches_of(tasks, order, scheduler.processes(), share_cache(gram, tasks));

@@ -43,7 +43,7 @@ class CustomExpansion : public Expansion {
   static Index count(const ObjectRange auto& x) { return count_samples(x); }
 
   template <ObjectRange X>
-  void evaluate(const X& x, int threads, const Sink& sink) const {
+  void evaluate(const X& x, int threads, Sink sink) const {
     if constexpr (FeatureMatrix<X>) {
       evaluate_rows(as_samples(x), threads, sink);
     } else {
@@ -56,7 +56,7 @@ class CustomExpansion : public Expansion {
 
   template <class X>
   requires is_sample<X>
-  void evaluate_one(const X& x, const Sink& sink) const {
+  void evaluate_one(const X& x, Sink sink) const {
     if constexpr (FeatureVector<Sample>) {
       with_one_sample(x, [&](const Samples& sample) { evaluate_rows(sample, 1, sink); });
     } else {
@@ -82,7 +82,7 @@ class CustomExpansion : public Expansion {
   }
 
   /// Eigen wants the operands of a kernel to be of one size, so the narrower side is widened.
-  void evaluate_rows(const Samples& raw, int threads, const Sink& sink) const {
+  void evaluate_rows(const Samples& raw, int threads, Sink sink) const {
     check_values(raw, threads);
     if (layout_.columns == 0) {
       evaluate_objects(to_vectors<Sample>(raw, raw.cols()), support_, threads, sink);
@@ -105,7 +105,7 @@ class CustomExpansion : public Expansion {
 
   /// With enough rows to repay it, a combination's built-in parts go through the block engine.
   void evaluate_vectors(std::vector<Sample> x, const std::vector<Sample>& support, int threads,
-                        const Sink& sink) const {
+                        Sink sink) const {
     if constexpr (Combined<Kernel>) {
       if (const Index rows = std::ssize(x); rows >= 16) {
         x.insert(x.end(), support.begin(), support.end());
@@ -117,7 +117,7 @@ class CustomExpansion : public Expansion {
   }
 
   void evaluate_objects(const std::vector<Sample>& x, const std::vector<Sample>& support,
-                        int threads, const Sink& sink) const {
+                        int threads, Sink sink) const {
     const auto blocks = [&](Indices rows, Indices columns, double* out, Index stride) {
       fill_block(kernel_, x, rows, support, columns, out, stride);
     };
@@ -126,7 +126,7 @@ class CustomExpansion : public Expansion {
 
   /// The first `rows` of x, a batch at a time. `blocks` numbers the support vectors from `offset`.
   void evaluate_blocks(const std::vector<Sample>& x, Index rows, Index offset, Index batch,
-                       const BlockFunction& blocks, int threads, const Sink& sink) const {
+                       const BlockFunction& blocks, int threads, Sink sink) const {
     const Index columns = std::ssize(support_);
     const std::vector<Index> all = all_indices(std::max(rows, offset + columns));
     parallel_chunks(rows, batch, threads, [&](Index first, Index count) {

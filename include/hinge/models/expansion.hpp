@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -11,7 +10,7 @@
 namespace hinge::detail {
 
 /// Receives each sample's decision values, from any thread and in any order.
-using Sink = std::function<void(Index sample, Outputs)>;
+using Sink = FunctionRef<void(Index sample, Outputs)>;
 
 /// Machines on shared support vectors. Subclasses hold those vectors and the kernel, and supply
 /// is_sample<X>, is_batch<X>, count(batch), evaluate(batch, threads, sink) and
@@ -32,7 +31,7 @@ class Expansion {
  protected:
   /// Completes a batch's sums and hands them on. self(r) gives K(x, x), if that is needed.
   template <std::invocable<Index> Self>
-  void deliver(Sums& sums, Index first, Index count, const Self& self, const Sink& sink) const {
+  void deliver(Sums& sums, Index first, Index count, const Self& self, Sink sink) const {
     const Index stride = sums.lanes();
     for (Index r = 0; r < count; ++r) {
       double* const values = sums.of(r);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <functional>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -131,8 +130,7 @@ class Model {
   template <std::invocable<detail::Outputs> Read>
   auto evaluate_one(const SampleFor<E> auto& x, const Read& read) const {
     std::invoke_result_t<Read, detail::Outputs> result{};
-    const auto sink = [&](Index, detail::Outputs outputs) { result = read(outputs); };
-    expansion_->evaluate_one(x, std::cref(sink));
+    expansion_->evaluate_one(x, [&](Index, detail::Outputs outputs) { result = read(outputs); });
     return result;
   }
 

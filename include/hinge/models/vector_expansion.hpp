@@ -74,15 +74,15 @@ class VectorExpansion : public Expansion {
 
   static Index count(const FeatureMatrix auto& x) { return x.rows(); }
 
-  void evaluate(const FeatureMatrix auto& x, int threads, const Sink& sink) const {
+  void evaluate(const FeatureMatrix auto& x, int threads, Sink sink) const {
     evaluate(as_samples(x), threads, sink);
   }
 
-  void evaluate_one(const FeatureVector auto& x, const Sink& sink) const {
+  void evaluate_one(const FeatureVector auto& x, Sink sink) const {
     with_one_sample(x, [&](const Samples& sample) { evaluate(sample, 1, sink); });
   }
 
-  void evaluate(const Samples& raw, int threads, const Sink& sink) const {
+  void evaluate(const Samples& raw, int threads, Sink sink) const {
     const bool precomputed = kernel_.type == KernelType::Precomputed;
     if (precomputed && raw.cols() != layout_.columns) {
       fail({"x has ", raw.cols(), " columns but needs a kernel value for each of the ",
@@ -94,7 +94,7 @@ class VectorExpansion : public Expansion {
   }
 
  private:
-  void evaluate_batch(const Samples& x, Index first, Index count, const Sink& sink) const {
+  void evaluate_batch(const Samples& x, Index first, Index count, Sink sink) const {
     Scratch<Row, 1> rows(count);
     Index room = 0;
     for (Index r = 0; r < count; ++r) {

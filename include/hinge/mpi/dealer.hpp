@@ -47,7 +47,7 @@ class Dealer {
   void finish() { post(Finished); }
 
   /// Talks until every rank has finished. `status` is asked whether this rank wants to stop.
-  void serve(const std::function<Status()>& status) {
+  void serve(FunctionRef<Status()> status) {
     while (!over()) {
       if (!ended_ && !stop_is_known_) {
         const Status now = status();

@@ -61,7 +61,7 @@ class MpiScheduler final : public Scheduler {
   const Communicator& ranks() const { return ranks_; }
   int processes() const override { return ranks_.size(); }
 
-  void guard(const std::function<void()>& call) const override {
+  void guard(FunctionRef<void()> call) const override {
     agreed_ = nullptr;
     Failure failure;
     if (!failure.attempt(0, call) && agreed_) std::rethrow_exception(agreed_);

@@ -44,7 +44,7 @@ class Validator {
       const auto [first, count] = kernels[j / per_kernel];
       return run_job(points.subspan(first, count), j % per_kernel * plan.folds_per_job, plan);
     };
-    Jobs jobs{.side_by_side = plan.side_by_side, .run = job};
+    Jobs jobs{.run = job, .side_by_side = plan.side_by_side};
     for (const auto& [first, count] : kernels) {
       jobs.problems.insert(jobs.problems.end(), per_kernel,
                            count * problems_per_point() / per_kernel);

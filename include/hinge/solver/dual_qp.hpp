@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -61,7 +60,7 @@ inline Problem signed_problem(const DualQp& qp) {
   return problem;
 }
 
-inline QpSolution solve_qp(const std::function<double(Index, Index)>& q, const DualQp& qp,
+inline QpSolution solve_qp(FunctionRef<double(Index, Index)> q, const DualQp& qp,
                            const SolverOptions& options) {
   Monitor monitor(options);
   const Problem problem = signed_problem(qp);
@@ -99,7 +98,7 @@ inline QpSolution solve_qp(const std::function<double(Index, Index)>& q, const D
 template <std::invocable<Index, Index> Entry>
 requires(!DenseMatrix<Entry>) QpSolution
     solve_qp(const Entry& q, const DualQp& qp, const SolverOptions& options = {}) {
-  return detail::solve_qp(std::cref(q), qp, options);
+  return detail::solve_qp([&](Index i, Index j) { return q(i, j); }, qp, options);
 }
 
 /// Solves with Q given as a symmetric matrix.
