@@ -54,7 +54,7 @@ class Truth {
 
 /// A table has no features but its columns, so any other index shows that the file is shifted.
 void check_table_indices(const SparseRowMatrix& x, const Schema& schema, const std::string& file) {
-  const bool zero_based = detail::uses_column_zero(detail::as_samples(x));
+  const bool zero_based = detail::uses_column_zero(x);
   if (!zero_based && x.cols() - 1 <= schema.features()) return;
   refuse("{} has the index {}, but the model was trained on a table, whose features are 1 to {}",
          file, zero_based ? 0 : x.cols() - 1, schema.features());
@@ -67,26 +67,25 @@ void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consum
            input.name(), cited(column.name));
   }
   const Truth truth(saved.model);
-  // Nothing says whether a dense model's first feature is a file's index 0 or 1, until 0 is seen.
   const Layout& layout = saved.model.layout();
-  bool numbering_known = layout.sparse || saved.model.kernel().type == KernelType::Precomputed;
+  const bool precomputed = saved.model.kernel().type == KernelType::Precomputed;
   Index rows = 0;
   const auto convert = [&](Dataset batch) {
     check_sizes(batch, input.name(), rows);
-    rows += batch.x.rows();
-    numbering_known = numbering_known || detail::uses_column_zero(detail::as_samples(batch.x));
-    if (!numbering_known && layout.uses_column_zero) {
+    // The first batch must settle the numbering, since its predictions are written at once.
+    if (rows == 0 && !precomputed && detail::looks_one_based(detail::as_samples(batch.x), layout)) {
       refuse(
           "{} looks one-based, but the model was trained on a dense matrix, whose features count "
           "from 0; give the rows as a table",
           input.name());
     }
+    rows += batch.x.rows();
     if (batch.y.size() == 0) {
       batch.y.setConstant(batch.x.rows(), no_label);
     } else {
       for (double& label : batch.y) label = truth.of_number(label);
     }
-    if (saved.model.kernel().type == KernelType::Precomputed) {
+    if (precomputed) {
       batch.x = kernel_values(batch.x, layout.columns);
     } else if (!saved.schema.order.empty()) {
       check_table_indices(batch.x, saved.schema, input.name());

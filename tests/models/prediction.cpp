@@ -115,8 +115,35 @@ TEST_CASE("A one-based file that lacks the last features is not shifted against 
   std::istringstream file("1 1:0.5 2:-1\n");
   const Dataset data = read_libsvm(file);
   CHECK_THROWS_WITH(model.predict(data.x), ContainsSubstring("x.rightCols(2)"));
+  CHECK_THROWS_WITH(model.predict(SparseRowMatrix(data.x)), ContainsSubstring("one-based"));
   CHECK(model.decision_function(data.x.rightCols(2))(0) ==
         model.decision_function(Eigen::Vector4d(0.5, -1, 0, 0)));
+}
+
+TEST_CASE("Rows of a file are numbered as the whole file is") {
+  const auto [x, y] = clouds(40, 3);
+  const auto model = train(SoftMargin{}, kernels[2], x, y);
+  const auto read = [](const char* text) {
+    std::istringstream file(text);
+    return read_libsvm(file);
+  };
+  const auto refused = ContainsSubstring("one-based");
+  const auto check_refused = [&](auto& file) {
+    CHECK_THROWS_WITH(model.predict(file.row(0)), refused);
+    CHECK_THROWS_WITH(model.predict(file.topRows(1)), refused);
+    CHECK_THROWS_WITH(model.predict(file.middleRows(1, 1)), refused);
+    CHECK_THROWS_WITH(model.predict(file.bottomRows(1)), refused);
+  };
+  Dataset one_based = read("1 1:0.5 2:-1\n1 1:2\n");  // as wide as the model
+  check_refused(one_based.x);
+  check_refused(std::as_const(one_based.x));
+
+  Dataset zero_based = read("1 1:0.25\n1 0:2\n");
+  zero_based.x.row(0) *= 2;
+  const double expected = model.decision_function(Eigen::Vector3d(0, 0.5, 0));
+  CHECK(model.decision_function(zero_based.x.row(0)) == expected);
+  CHECK(model.decision_function(zero_based.x.topRows(1))(0) == expected);
+  CHECK(Eigen::MatrixXd(zero_based.x.topRows<2>())(0, 1) == 0.5);
 }
 
 TEST_CASE("Fault: a model points into freed training data") {

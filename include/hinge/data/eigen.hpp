@@ -107,7 +107,12 @@ Samples as_samples(const X& x) {
 }
 
 inline Samples as_samples(const FileMatrix& x) {
-  return as_samples<SparseRowMatrix>(x).from_file();
+  return as_samples<SparseRowMatrix>(x).from_file(x);
+}
+
+template <SparseExpression Rows>
+Samples as_samples(const FileRows<Rows>& x) {
+  return as_samples(x.unmarked()).from_file(x.nestedExpression());
 }
 
 /// Calls use(samples), the samples being the one row x.
@@ -136,6 +141,12 @@ void with_one_sample(const X& x, const Use& use) {
   } else {
     with_one_sample(x.eval(), use);
   }
+}
+
+template <FeatureVector Rows, std::invocable<const Samples&> Use>
+void with_one_sample(const FileRows<Rows>& x, const Use& use) {
+  with_one_sample(x.unmarked(),
+                  [&](const Samples& sample) { use(sample.from_file(x.nestedExpression())); });
 }
 
 inline Eigen::MatrixXd to_dense(const Samples& x) {

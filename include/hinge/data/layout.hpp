@@ -32,11 +32,26 @@ inline bool uses_column_zero(const Samples& x) {
 
 inline Layout layout_of(const Samples& x) { return {x.cols(), x.is_sparse(), uses_column_zero(x)}; }
 
+inline bool uses_column_zero(const SparseRowMatrix& x) {
+  for (Index i = 0; i < x.rows(); ++i) {
+    const SparseRowMatrix::InnerIterator first(x, i);
+    if (first && first.col() == 0 && first.value() != 0) return true;
+  }
+  return false;
+}
+
+/// Whether sparse rows seem to count from 1, for a model of dense rows, which count from 0. Rows of
+/// a file are judged by all of it. Others are trusted if they have just the model's width.
+inline bool looks_one_based(const Samples& x, const Layout& layout) {
+  if (layout.sparse || !layout.uses_column_zero) return false;
+  if (x.file() != nullptr) return !uses_column_zero(*x.file());
+  return x.cols() != layout.columns && !uses_column_zero(x);
+}
+
 /// x with its columns numbered as in training; an error wherever they might be shifted.
 inline Samples aligned(const Samples& x, const Layout& layout) {
   if (x.is_sparse()) {
-    const bool may_be_a_file = x.is_from_file() || x.cols() > layout.columns;
-    if (!layout.sparse && layout.uses_column_zero && may_be_a_file && !uses_column_zero(x)) {
+    if (looks_one_based(x, layout)) {
       fail({"x looks one-based, with ", x.cols(),
             " columns and the first empty, but the model was trained on ", layout.columns,
             " dense columns; pass x.rightCols(", x.cols() - 1, ")"});

@@ -10,6 +10,7 @@
 #include "hinge/core/error.hpp"
 #include "hinge/core/limits.hpp"
 #include "hinge/core/parallel.hpp"
+#include "hinge/data/file_matrix.hpp"
 #include "hinge/data/row.hpp"
 
 namespace hinge::detail {
@@ -117,13 +118,13 @@ class Samples {
     return shifted;
   }
 
-  /// The same, marked as having a file's indices as its columns.
-  Samples from_file() const {
+  /// The same, marked as rows of a matrix that has a file's indices as its columns.
+  Samples from_file(const SparseRowMatrix& file) const {
     Samples marked = *this;
-    marked.is_from_file_ = true;
+    marked.file_ = &file;
     return marked;
   }
-  bool is_from_file() const { return is_from_file_; }
+  const SparseRowMatrix* file() const { return file_; }
 
   /// A view of dense samples' columns as rows.
   Samples transposed() const {
@@ -166,7 +167,7 @@ class Samples {
   Index cols_ = 0;
   Index row_stride_ = 0;
   Owner owner_;
-  bool is_from_file_ = false;
+  const SparseRowMatrix* file_ = nullptr;
 };
 
 }  // namespace hinge::detail
