@@ -28,7 +28,16 @@ function(hinge_link_dependencies target)
   endif()
 endfunction()
 
-# hinge uses only the C interface of MPI. The argument GLOBAL shows the target to a parent project.
+# The consumer compiles the one source file, so that it has the same flags as the rest: Eigen's
+# allocator changes with them. The argument GLOBAL shows the target to a parent project.
+function(hinge_add_compiled_target include_dir)
+  add_library(hinge::compiled INTERFACE IMPORTED ${ARGN})
+  target_link_libraries(hinge::compiled INTERFACE hinge::hinge)
+  target_compile_definitions(hinge::compiled INTERFACE HINGE_COMPILED)
+  target_sources(hinge::compiled INTERFACE "${include_dir}/hinge/compiled.cpp")
+endfunction()
+
+# hinge uses only the C interface of MPI.
 function(hinge_add_mpi_target)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

@@ -24,6 +24,8 @@ hinge_add_lesson(string_kernel "passes.*throwing looks English.*castello looks I
 list(JOIN lessons " | " lesson_names)
 configure_file(lessons.cpp.in lessons.cpp @ONLY)
 hinge_add_executable(lessons "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp")
+target_link_libraries(lessons PRIVATE hinge_bulk)
+
 
 add_subdirectory(libsvm)
 
@@ -39,7 +41,7 @@ if(UNIX AND CLI11_FOUND AND fmt_FOUND AND nlohmann_json_FOUND
    AND HINGE_UTF8PROC_INCLUDE_DIR AND HINGE_UTF8PROC_LIBRARY)
   add_subdirectory(cli)
   hinge_add_executable(demo demo.cpp)
-  target_link_libraries(demo PRIVATE hinge_drawing)
+  target_link_libraries(demo PRIVATE hinge_bulk hinge_drawing)
   add_test(NAME example.demo COMMAND demo)
 else()
   message(STATUS "hinge: the hinge program and the demo are left out: they need a POSIX system, "

@@ -14,7 +14,7 @@ target_link_libraries(hinge_test_support PUBLIC Catch2::Catch2WithMain Threads::
 function(hinge_add_tests name)
   set(target hinge_test_${name})
   hinge_add_executable(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE hinge_test_support)
+  target_link_libraries(${target} PRIVATE hinge_bulk hinge_test_support)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   add_test(NAME ${name} COMMAND ${target})
   foreach(source IN LISTS ARGN)

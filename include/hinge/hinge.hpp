@@ -15,3 +15,7 @@
 #include "hinge/selection/cross_validate.hpp"
 #include "hinge/selection/tune.hpp"
 #include "hinge/solver/dual_qp.hpp"
+
+#ifdef HINGE_COMPILED
+#include "hinge/compiled.hpp"
+#endif

@@ -42,7 +42,7 @@ TEST_CASE("Dividing keeps sparse data sparse, and filling a huge matrix is refus
   const detail::Samples samples = detail::as_samples(x);
   CHECK(detail::fit_scaling(Scale::MaxAbs, samples, {}).apply(samples).stored_values() == 20000);
   CHECK_THROWS_WITH(detail::fit_scaling(Scale::Standard, samples, {}).apply(samples),
-                    ContainsSubstring("MaxAbs"));
+                    ContainsSubstring("max-abs"));
 }
 
 TEST_CASE("Automatic scaling goes by the data and not by their storage") {

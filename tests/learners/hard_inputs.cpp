@@ -60,7 +60,7 @@ TEST_CASE("A linear problem whose columns are 20,000 times apart in size is solv
 
 TEST_CASE("Kernel values of 1e111 are refused with their size and the cure") {
   CHECK_THROWS_WITH(trained(SoftMargin{100}, Polynomial{12, 1}, hard("unscaled-overlap")),
-                    ContainsSubstring("e+111") && ContainsSubstring("scale x"));
+                    ContainsSubstring("e+111") && ContainsSubstring("scale the features"));
 }
 
 TEST_CASE("One point in both classes is not separable under any kernel, and is named") {

@@ -86,7 +86,7 @@ TEST_CASE("each job runs once, and a rank that is busy is given no more") {
     if (j == busy && ranks > 1) wait_for_stop(monitor);
     return detail::JobResult{.held_out = {{{double(j), double(session().rank())}}}};
   };
-  const auto results = options.scheduler().run({std::vector<Index>(last + 1), 1, job}, monitor);
+  const auto results = options.scheduler().run({job, 1, std::vector<Index>(last + 1)}, monitor);
   Index mine = 0;
   for (Index j = 0; j <= last; ++j) {
     const std::vector<double>& values = results[j].held_out.at(0).values;
@@ -105,7 +105,7 @@ TEST_CASE("an error in one rank's job stops the jobs of the others") {
     if (j == failing) throw std::runtime_error("the disk is on fire");
     return wait_for_stop(monitor);
   };
-  CHECK_THROWS_WITH(options.scheduler().run({std::vector<Index>(1000), 1, job}, monitor),
+  CHECK_THROWS_WITH(options.scheduler().run({job, 1, std::vector<Index>(1000)}, monitor),
                     "the disk is on fire");
 }
 
@@ -160,7 +160,7 @@ TEST_CASE("a rank that has no job can cancel those that are running") {
   const bool last = session().rank() == session().size() - 1;
   detail::Monitor monitor({.cancelled = [&] { return last && ++polls > 20; }});
   const auto job = [&](Index) { return wait_for_stop(monitor); };
-  CHECK(options.scheduler().run({{1}, 1, job}, monitor)[0].held_out[0].status == Status::Cancelled);
+  CHECK(options.scheduler().run({job, 1, {1}}, monitor)[0].held_out[0].status == Status::Cancelled);
 }
 
 TEST_CASE("ranks that hold different data are refused") {

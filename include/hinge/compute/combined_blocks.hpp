@@ -7,12 +7,14 @@
 
 #include "hinge/compute/entry_gram.hpp"
 #include "hinge/compute/vector_gram.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/kernels/combined.hpp"
 
 // Blocks of a combination of kernels, whose built-in parts go through the block engine.
 namespace hinge::detail {
 
-inline BlockFunction builtin_blocks(const BuiltinKernel& kernel, const Samples& x, int threads) {
+template <Deferred = void>
+BlockFunction builtin_blocks(const BuiltinKernel& kernel, const Samples& x, int threads) {
   return [gram = std::make_shared<const VectorGram>(kernel, x, threads)](
              Indices rows, Indices columns, double* out, Index stride) {
     const std::unique_ptr<Columns> packed = gram->columns(columns, Precision::Double, 1);

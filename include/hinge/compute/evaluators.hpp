@@ -113,12 +113,16 @@ class GuardedEvaluator final : public Evaluator {
 /// Outputs that are linear in the row: linear models, and those of a precomputed kernel.
 class LinearEvaluator final : public Evaluator {
  public:
-  /// The mixture's inputs are the map's slots.
-  LinearEvaluator(ColumnMap map, Mixture mixture)
-      : map_(std::move(map)), mixture_(std::move(mixture)) {
-    const Index end = map_.size() == 0 ? 0 : Index{map_.columns().back()} + 1;
-    if (mixture_.outputs() > 1 || end > 16 * map_.size() + 4096) return;
-    weights_.resize(end);
+  /// Output m is the product of the row with row m of `forms`.
+  explicit LinearEvaluator(const Samples& forms)
+      : map_(ColumnMap::of(forms)), mixture_(map_.size(), forms.rows(), [&](const auto& visit) {
+          for (Index m = 0; m < forms.rows(); ++m) {
+            const Row form = forms.row(m);
+            for (Index k = 0; k < form.size; ++k) visit(map_.slot(form.columns[k]), m, form[k]);
+          }
+        }) {
+    if (forms.rows() > 1 || !map_.is_compact()) return;
+    weights_.resize(forms.cols());
     for (Index slot = 0; slot < map_.size(); ++slot) {
       mixture_.add(slot, 1, &weights_[map_.columns()[slot]], 1);
     }

@@ -102,7 +102,7 @@ class Gram {
     if (magnitude_bits(largest) > magnitude_bits(1e100)) {
       throw NoSolution(
           join({"kernel values reach ", largest,
-                ", too large to compute with; scale x, or lower gamma or the degree"}));
+                ", too large to compute with; scale the features, or lower gamma or the degree"}));
     }
     diagonal_ = std::move(diagonal);
   }

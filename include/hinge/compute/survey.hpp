@@ -161,9 +161,9 @@ class Survey {
         x.rows() * head_ <= std::max(Index{1} << 20U, (is_needed ? 128 : 16) * x.stored_values());
     if (reach() > 1e4 && fits) form_ = Form::Difference;
     if (is_needed && !fits) {
-      throw NoSolution(
-          join({"x holds sparse rows so large (gamma |x|^2 = ", reach(),
-                ") that distances between them are lost to rounding; scale x or lower gamma"}));
+      throw NoSolution(join({"x holds sparse rows so large (gamma |x|^2 = ", reach(),
+                             ") that distances between them are lost to rounding; scale the "
+                             "features or lower gamma"}));
     }
   }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hinge/compute/entry_gram.hpp"
+#include "hinge/core/deferred.hpp"
 
 namespace hinge::detail {
 
@@ -14,8 +15,8 @@ inline double table_bytes(Index points) {
 
 /// Every value of a Gram matrix, computed once in double precision; null if `stopped` says so
 /// first. Only the blocks up to the diagonal are computed, and the others mirror them.
-inline std::shared_ptr<const Gram> tabulate(const Gram& gram, int threads,
-                                            FunctionRef<bool()> stopped) {
+template <Deferred = void>
+std::shared_ptr<const Gram> tabulate(const Gram& gram, int threads, FunctionRef<bool()> stopped) {
   const Index n = gram.size();
   const std::vector<Index> all = all_indices(n);
   const auto table = std::make_shared<Buffer<double>>(n * n);

@@ -52,6 +52,8 @@ class ColumnMap {
 
   Index size() const { return std::ssize(columns_); }
   const std::vector<int>& columns() const { return columns_; }
+  /// Whether an array with an entry for every column up to the last is in proportion.
+  bool is_compact() const { return !hashed_; }
 
   int slot(Index column) const {
     if (hashed_) return table_[probe(column)];

@@ -89,7 +89,7 @@ class Scaling {
     const Index filled = x.rows() * std::ssize(shifted_);
     detail::require(filled <= std::max(Index{1} << 27U, 16 * x.stored_values()),
                     {"this scaling would fill sparse data with ", filled,
-                     " values; use one that only divides (Scale::MaxAbs)"});
+                     " values; use one that only divides, such as max-abs"});
     detail::SparseRows scaled;
     for (Index i = 0; i < x.rows(); ++i) {
       detail::Scratch<double> values(room_for(x.row(i)));

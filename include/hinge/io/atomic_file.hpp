@@ -1,13 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <locale>
 #include <optional>
 #include <ostream>
 #include <system_error>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/core/error.hpp"
+#include "hinge/core/function_ref.hpp"
 #include "hinge/core/index.hpp"
 #include "hinge/io/numbers.hpp"
 #include "hinge/io/output_file.hpp"
@@ -33,9 +34,9 @@ inline std::filesystem::path follow_links(std::filesystem::path path) {
   return path;
 }
 
-using WriteContents = std::function<void(std::ostream&)>;
+using WriteContents = FunctionRef<void(std::ostream&)>;
 
-inline void write_contents(OutputFile& file, const WriteContents& write) {
+inline void write_contents(OutputFile& file, WriteContents write) {
   std::ostream stream(&file);
   stream.imbue(std::locale::classic());
   stream.exceptions(std::ios::badbit);  // Lets the file's own error through, at the first failure.
@@ -44,7 +45,7 @@ inline void write_contents(OutputFile& file, const WriteContents& write) {
 }
 
 inline void replace_file(OutputFile& file, const std::filesystem::path& target,
-                         const WriteContents& write) {
+                         WriteContents write) {
   std::filesystem::path temporary;
   Index attempt = 0;
   do {
@@ -66,7 +67,8 @@ inline void replace_file(OutputFile& file, const std::filesystem::path& target,
 
 /// Calls write(stream) to produce the file at `path`. If anything fails, the old file is left whole
 /// and nothing is left beside it. Pipes, devices and /dev/stdout are written directly.
-inline void write_atomically(const std::filesystem::path& path, const WriteContents& write) {
+template <Deferred = void>
+void write_atomically(const std::filesystem::path& path, WriteContents write) {
   using std::filesystem::file_type;
   OutputFile file(path.string());
   const std::filesystem::path target = follow_links(path);

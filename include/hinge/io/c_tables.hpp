@@ -22,7 +22,7 @@ struct CTables {
     }
     const VectorExpansion& expansion = *model.expansion();
     if (model.kernel().type == KernelType::Linear &&
-        (machines.size() == 1 || expansion.keeps_weights())) {
+        (machines.size() == 1 || any_keeps_weights(machines))) {
       const Index count = std::ssize(machines);
       add_vectors(model, expansion.weights(), Mixture(count, count, [&](const auto& visit) {
                     for (Index m = 0; m < count; ++m) visit(m, m, 1.0);

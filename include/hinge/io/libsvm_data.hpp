@@ -10,6 +10,7 @@
 #include <system_error>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/core/error.hpp"
 #include "hinge/core/index.hpp"
 #include "hinge/core/parallel.hpp"
@@ -48,8 +49,8 @@ inline Index parse_block(std::string_view block, std::string_view name, Index li
 }
 
 /// `size` is a guess at the number of bytes to come, or 0.
-inline Dataset read_rows(std::istream& stream, std::string_view name, double size,
-                         int threads) try {
+template <Deferred = void>
+Dataset read_rows(std::istream& stream, std::string_view name, double size, int threads) try {
   TextBlocks blocks(stream, name);
   DatasetBuilder builder(name);
   std::vector<ParsedRows> parts;

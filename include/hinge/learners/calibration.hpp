@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/data/folds.hpp"
 #include "hinge/learners/platt.hpp"
 #include "hinge/learners/soft_margin.hpp"
@@ -59,10 +60,11 @@ struct CalibratedMachines {
 
 /// Folds start from the whole machine only if they will reach the one optimum, which then holds no
 /// trace of the held-out rows: not under a limit on iterations, nor if the problem is not `convex`.
-inline CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool convex,
-                                         const Targets& targets, const Tasks& tasks,
-                                         const std::vector<int>& fold_of, const Options& options,
-                                         Monitor& monitor) {
+template <Deferred = void>
+CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool convex,
+                                  const Targets& targets, const Tasks& tasks,
+                                  const std::vector<int>& fold_of, const Options& options,
+                                  Monitor& monitor) {
   const auto earlier = earlier_machines(options.warm_start, tasks, targets.classes);
   const auto train = [&](Index t, Solver& solver) {
     const Task task = tasks[t];

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/learners/formulation.hpp"
 #include "hinge/learners/workload.hpp"
 
@@ -69,9 +70,9 @@ inline std::vector<const Machine*> earlier_machines(const WarmStart& warm, const
   return earlier;
 }
 
-inline std::vector<Machine> fit_machines(const Fit& fit, const Gram& gram, const Targets& targets,
-                                         const Tasks& tasks, const Options& options,
-                                         Monitor& monitor) {
+template <Deferred = void>
+std::vector<Machine> fit_machines(const Fit& fit, const Gram& gram, const Targets& targets,
+                                  const Tasks& tasks, const Options& options, Monitor& monitor) {
   const auto earlier = earlier_machines(options.warm_start, tasks, targets.classes);
   const auto train = [&](Index t, Solver& solver) {
     return Fitted{fit_task(fit, tasks, t, tasks[t], solver, earlier[t])};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hinge/compute/linear_gram.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/models/expansion.hpp"
 
 // Decision values at rows of the training Gram matrix, so that a fold needs no model of its own.
@@ -39,8 +40,9 @@ inline std::vector<double> decision_values_at(const Gram& gram, const Machine& m
 
 /// Calls sink(r, every machine's g at rows[r]), from any thread. A support vector that machines
 /// share is evaluated once.
-inline void evaluate_at(const Gram& gram, const std::vector<Machine>& machines, Indices rows,
-                        int threads, Sink sink) {
+template <Deferred = void>
+void evaluate_at(const Gram& gram, const std::vector<Machine>& machines, Indices rows, int threads,
+                 Sink sink) {
   const Index outputs = std::ssize(machines);
   if (outputs == 1 || gram.as_linear() != nullptr) {
     parallel_chunks(

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/learners/train.hpp"
 
 namespace hinge {
@@ -145,15 +146,15 @@ class PerceptronRun {
 };
 
 /// Machines train side by side, unless they are watched.
-inline std::shared_ptr<const VectorExpansion> train_perceptrons(const Perceptron& rule,
-                                                                const Samples& x,
-                                                                const Targets& targets,
-                                                                const Options& options) {
+template <Deferred = void>
+std::shared_ptr<const VectorExpansion> train_perceptrons(const Perceptron& rule, const Samples& x,
+                                                         const Targets& targets,
+                                                         const Options& options) {
   rule.check(options);
   Monitor monitor(options.solver());
   const Tasks tasks(targets, options);
   monitor.expect(tasks.size());
-  Features features(x, targets.weights, options.scaling, options.threads);
+  Features features = prepare_features(x, targets.weights, options.scaling, options.threads);
   const LinearGram points(features.x, false, options.threads);
   std::vector<Machine> machines(tasks.size());
   parallel_for(tasks.size(), rule.on_update ? 1 : options.threads, [&](Index t) {

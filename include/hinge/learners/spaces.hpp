@@ -8,6 +8,7 @@
 #include "hinge/compute/combined_blocks.hpp"
 #include "hinge/compute/entry_gram.hpp"
 #include "hinge/compute/linear_gram.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/learners/tasks.hpp"
 #include "hinge/models/custom_expansion.hpp"
 #include "hinge/models/vector_expansion.hpp"
@@ -18,43 +19,57 @@ namespace hinge::detail {
 
 /// Checked and scaled training rows.
 struct Features {
-  Features(const Samples& raw, std::span<const double> weights, Scale method, int threads) {
-    require(raw.cols() > 0, {"x is empty: it has no columns"});
-    check_values(raw, threads);
-    layout = layout_of(raw);
-    scaling = fit_scaling(method, raw, weights);
-    x = scaling.apply(raw, threads);
-  }
-
   Layout layout;
   Scaling scaling;
   Samples x;
 };
 
+template <Deferred = void>
+Features prepare_features(const Samples& raw, std::span<const double> weights, Scale method,
+                          int threads) {
+  require(raw.cols() > 0, {"x is empty: it has no columns"});
+  check_values(raw, threads);
+  Features features{layout_of(raw), fit_scaling(method, raw, weights), {}};
+  features.x = features.scaling.apply(raw, threads);
+  return features;
+}
+
+template <Deferred = void>
+std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
+                                  const Targets& targets, const Options& options) {
+  if (kernel.type == KernelType::Precomputed) {
+    require(options.scaling == Scale::None, {"a precomputed kernel cannot be scaled"});
+    return std::make_unique<StoredGram>(x, options.threads);
+  }
+  const Index classes = targets.classes.count();
+  const bool has_few_machines = classes <= 8 || options.multiclass == Multiclass::OneVsAll;
+  if (kernel.type == KernelType::Linear &&
+      (has_few_machines || weights_are_compact(machines_needed(classes, options.multiclass), x))) {
+    return std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, options.threads);
+  }
+  return std::make_unique<VectorGram>(kernel, x, options.threads);
+}
+
 class VectorSpace {
  public:
   using Expansion = VectorExpansion;
 
-  VectorSpace(const BuiltinKernel& kernel, Features features, const Targets& targets,
+  VectorSpace(const BuiltinKernel& kernel, const Samples& raw, const Targets& targets,
               const Options& options)
-      : kernel_(kernel), features_(std::move(features)), threads_(options.threads) {
+      : kernel_(kernel),
+        features_(prepare_features(raw, targets.weights, options.scaling, options.threads)),
+        threads_(options.threads) {
     const Samples& x = features_.x;
     kernel.check();
     if (kernel.uses_gamma() && !kernel.gamma) kernel_.gamma = default_gamma(x, targets.weights);
-    if (kernel.type == KernelType::Precomputed) {
-      require(options.scaling == Scale::None, {"a precomputed kernel cannot be scaled"});
-      gram_ = std::make_unique<StoredGram>(x, threads_);
-    } else if (kernel.type == KernelType::Linear && weights_are_compact(x, targets, options)) {
-      gram_ = std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, threads_);
-    } else {
-      gram_ = std::make_unique<VectorGram>(kernel_, x, threads_);
-    }
+    gram_ = choose_gram(kernel_, x, targets, options);
   }
 
   const BuiltinKernel& kernel() const { return kernel_; }
   const Gram& gram() const { return *gram_; }
 
   /// Gives up the Gram matrix, so that its memory and the model's are not needed at once.
+  template <Deferred = void>
   std::shared_ptr<const Expansion> expand(std::vector<Machine> machines) && {
     const bool precomputed = kernel_.type == KernelType::Precomputed;
     if (precomputed) fold_self_terms(machines);
@@ -67,14 +82,6 @@ class VectorSpace {
   }
 
  private:
-  /// A w for each of thousands of pairs of classes, over a wide vocabulary, would dwarf the data.
-  static bool weights_are_compact(const Samples& x, const Targets& targets,
-                                  const Options& options) {
-    const Index classes = targets.classes.count();
-    if (classes <= 8 || options.multiclass == Multiclass::OneVsAll) return true;
-    return classes * classes / 2 * ColumnMap::of(x).size() <= 8 * x.stored_values() + (1 << 20);
-  }
-
   /// A new sample's K(x, x) is not among its precomputed values, so it must be the same for all.
   void fold_self_terms(std::vector<Machine>& machines) const {
     const std::vector<double>& diagonal = gram_->diagonal();
@@ -140,12 +147,12 @@ namespace detail {
 template <ObjectRange X, KernelFor<X> K>
 auto make_space(const K& kernel, const X& x, const Targets& targets, const Options& options) {
   if constexpr (Builtin<K>) {
-    return VectorSpace(kernel, {as_samples(x), targets.weights, options.scaling, options.threads},
-                       targets, options);
+    return VectorSpace(kernel, as_samples(x), targets, options);
   } else {
     using Space = CustomSpace<ObjectOf<X>, std::decay_t<K>>;
     if constexpr (FeatureMatrix<X>) {
-      const Features features(as_samples(x), targets.weights, options.scaling, options.threads);
+      const Features features =
+          prepare_features(as_samples(x), targets.weights, options.scaling, options.threads);
       const auto gamma = [&] { return default_gamma(features.x, targets.weights); };
       return Space(with_default_gamma(kernel, gamma),
                    to_vectors<ObjectOf<X>>(features.x, features.x.cols()), features.layout,

@@ -53,17 +53,39 @@ void require_same_data(const X& x, const Targets& targets, const Options& option
   options.cluster->require_same(samples, targets);
 }
 
-template <Formulation F, ObjectRange X, KernelFor<X> K>
-auto train_expansion(const F& formulation, const K& kernel, const X& x, const Targets& targets,
-                     const Options& options) {
+/// The space is made last, so that bad parameters are refused before any work on the data.
+template <Formulation F, std::invocable MakeSpace>
+auto train_in(const MakeSpace& make, const F& formulation, const Targets& targets,
+              const Options& options) {
   Monitor monitor(options.solver());
   const Tasks tasks(targets, options);
   formulation.check(tasks);
-  require_same_data(x, targets, options);
-  auto space = make_space(kernel, x, targets, options);
+  auto space = make();
   std::vector<Machine> machines =
       fit_machines(fit_of(formulation), space.gram(), targets, tasks, options, monitor);
   return std::move(space).expand(std::move(machines));
+}
+
+/// Compiled once for every built-in kernel, matrix expression and label type.
+template <Formulation F>
+std::shared_ptr<const VectorExpansion> train_builtin(const F& formulation,
+                                                     const BuiltinKernel& kernel, const Samples& x,
+                                                     const Targets& targets,
+                                                     const Options& options) {
+  const auto make = [&] { return VectorSpace(kernel, x, targets, options); };
+  return train_in(make, formulation, targets, options);
+}
+
+template <Formulation F, ObjectRange X, KernelFor<X> K>
+auto train_expansion(const F& formulation, const K& kernel, const X& x, const Targets& targets,
+                     const Options& options) {
+  require_same_data(x, targets, options);
+  if constexpr (Builtin<K>) {
+    return train_builtin(formulation, kernel, as_samples(x), targets, options);
+  } else {
+    const auto make = [&] { return make_space(kernel, x, targets, options); };
+    return train_in(make, formulation, targets, options);
+  }
 }
 
 template <class K, class X>

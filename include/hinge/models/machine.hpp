@@ -60,6 +60,17 @@ struct Recipe {
 
 namespace detail {
 
+/// Whether training kept w, so that the support vectors are not needed to predict.
+inline bool any_keeps_weights(const std::vector<Machine>& machines) {
+  return std::any_of(machines.begin(), machines.end(),
+                     [](const Machine& machine) { return !machine.weights.empty(); });
+}
+
+/// A w for each of thousands of pairs of classes, over a wide vocabulary, would dwarf the data x.
+inline bool weights_are_compact(Index machines, const Samples& x) {
+  return machines * ColumnMap::of(x).size() <= 8 * x.stored_values() + (1 << 20);
+}
+
 /// The training rows that any machine uses, ascending.
 inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
   Index end = 0;

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "hinge/compute/evaluators.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/data/eigen.hpp"
 #include "hinge/data/layout.hpp"
+#include "hinge/models/choose_evaluator.hpp"
 #include "hinge/models/expansion.hpp"
 
 namespace hinge::detail {
@@ -29,7 +29,8 @@ class VectorExpansion : public Expansion {
         support_(std::move(support)),
         layout_(layout),
         scaling_(std::move(scaling)),
-        evaluator_(make_evaluator(threads)) {}
+        evaluator_(choose_evaluator(this->machines(), kernel_, support_, support_rows(), threads)) {
+  }
 
   const BuiltinKernel& kernel() const { return kernel_; }
   const Samples& support() const { return support_; }
@@ -66,12 +67,6 @@ class VectorExpansion : public Expansion {
     return {std::move(all), std::max(layout_.columns, support_.cols())};
   }
 
-  /// Whether training kept w, so that the support vectors are not needed to predict.
-  bool keeps_weights() const {
-    return std::any_of(machines().begin(), machines().end(),
-                       [](const Machine& machine) { return !machine.weights.empty(); });
-  }
-
   static Index count(const FeatureMatrix auto& x) { return x.rows(); }
 
   void evaluate(const FeatureMatrix auto& x, int threads, Sink sink) const {
@@ -82,16 +77,8 @@ class VectorExpansion : public Expansion {
     with_one_sample(x, [&](const Samples& sample) { evaluate(sample, 1, sink); });
   }
 
-  void evaluate(const Samples& raw, int threads, Sink sink) const {
-    const bool precomputed = kernel_.type == KernelType::Precomputed;
-    if (precomputed && raw.cols() != layout_.columns) {
-      fail({"x has ", raw.cols(), " columns but needs a kernel value for each of the ",
-            layout_.columns, " training rows"});
-    }
-    const Samples x = precomputed ? raw : aligned(raw, layout_);
-    parallel_chunks(x.rows(), max_streamed, threads,
-                    [&](Index first, Index count) { evaluate_batch(x, first, count, sink); });
-  }
+  template <Deferred = void>
+  void evaluate(const Samples& raw, int threads, Sink sink) const;
 
  private:
   void evaluate_batch(const Samples& x, Index first, Index count, Sink sink) const {
@@ -113,55 +100,23 @@ class VectorExpansion : public Expansion {
         sums, first, count, [&](Index r) { return kernel_.self(rows[r].squared_norm()); }, sink);
   }
 
-  std::unique_ptr<const Evaluator> make_evaluator(int threads) const {
-    if (keeps_weights()) return weights_evaluator();
-
-    if (kernel_.type == KernelType::Precomputed || support_rows().empty()) {
-      return std::make_unique<LinearEvaluator>(
-          ColumnMap({support_rows().begin(), support_rows().end()}),
-          mixture_of<Mixture>(machines(), support_rows()));
-    }
-    DenseMixture mixture = mixture_of(machines(), support_rows());
-    Encoding encoding(kernel_, support_, threads);
-    const auto is_single = [](const Machine& machine) { return machine.single_precision; };
-    const bool single_suits = double(support_.rows()) * encoding.cost() > 100 &&
-                              encoding.single_precision_error() < 1e-4 &&
-                              std::all_of(machines().begin(), machines().end(), is_single);
-    // Only RBF's error is bounded whatever the new sample is. A guard pays on many features.
-    if (single_suits && !encoding.is_rbf() && encoding.cost() > 4) {
-      return std::make_unique<GuardedEvaluator>(encoding, support_, mixture, threads);
-    }
-    if (single_suits && encoding.is_rbf()) {
-      return std::make_unique<KernelEvaluator<float>>(std::move(encoding), support_,
-                                                      std::move(mixture), threads);
-    }
-    return std::make_unique<KernelEvaluator<double>>(std::move(encoding), support_,
-                                                     std::move(mixture), threads);
-  }
-
-  std::unique_ptr<const Evaluator> weights_evaluator() const {
-    SparseRows all;
-    for (const Machine& machine : machines()) {
-      all.columns.insert(all.columns.end(), machine.weight_columns.begin(),
-                         machine.weight_columns.end());
-      all.values.insert(all.values.end(), machine.weights.begin(), machine.weights.end());
-      all.end_row();
-    }
-    const Samples w(std::move(all), std::max(layout_.columns, support_.cols()));
-    ColumnMap map = ColumnMap::of(w);
-    Mixture mixture(map.size(), w.rows(), [&](const auto& visit) {
-      for (Index m = 0; m < w.rows(); ++m) {
-        w.row(m).for_each([&](Index column, double weight) { visit(map.slot(column), m, weight); });
-      }
-    });
-    return std::make_unique<LinearEvaluator>(std::move(map), std::move(mixture));
-  }
-
   BuiltinKernel kernel_;
   Samples support_;
   Layout layout_;
   Scaling scaling_;
   std::unique_ptr<const Evaluator> evaluator_;
 };
+
+template <Deferred>
+void VectorExpansion::evaluate(const Samples& raw, int threads, Sink sink) const {
+  const bool precomputed = kernel_.type == KernelType::Precomputed;
+  if (precomputed && raw.cols() != layout_.columns) {
+    fail({"x has ", raw.cols(), " columns but needs a kernel value for each of the ",
+          layout_.columns, " training rows"});
+  }
+  const Samples x = precomputed ? raw : aligned(raw, layout_);
+  parallel_chunks(x.rows(), max_streamed, threads,
+                  [&](Index first, Index count) { evaluate_batch(x, first, count, sink); });
+}
 
 }  // namespace hinge::detail

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/selection/validator.hpp"
 
 namespace hinge {
@@ -22,9 +23,10 @@ struct CrossValidation {
 namespace detail {
 
 /// Predictions are quantities, or positions among the classes.
-inline CrossValidation<std::vector<double>> validate(const Learner& learner, const Targets& targets,
-                                                     const Validation& validation,
-                                                     const Options& options) {
+template <Deferred = void>
+CrossValidation<std::vector<double>> validate(const Learner& learner, const Targets& targets,
+                                              const Validation& validation,
+                                              const Options& options) {
   Monitor monitor(options.solver());
   const Folds folds(validation, targets);
   const Validator validator(learner, targets, folds, options, monitor);

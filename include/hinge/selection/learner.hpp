@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/learners/train.hpp"
 #include "hinge/selection/grid.hpp"
 
@@ -110,13 +111,12 @@ struct Learner {
     return {std::shared_ptr<Space>(space), &space->gram()};
   }
 
+  template <Deferred = void>
   void use_builtin(const BuiltinKernel& kernel) {
     builtin = kernel;
     gram = [kernel, x = *features](const Parameters& point, const Targets& targets,
                                    const Options& options) {
-      return gram_of(new VectorSpace(with_parameters(kernel, point),
-                                     {x, targets.weights, options.scaling, options.threads},
-                                     targets, options));
+      return gram_of(new VectorSpace(with_parameters(kernel, point), x, targets, options));
     };
   }
 };

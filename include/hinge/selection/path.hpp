@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/learners/held_out.hpp"
 #include "hinge/selection/learner.hpp"
 
@@ -14,6 +15,7 @@ namespace hinge::detail {
 
 /// One fold, trained and tested at points that share a kernel. A task goes through the points with
 /// one solver, which starts each from the last solution, with its gradient and its cached rows.
+template <Deferred = void>
 class Path {
  public:
   Path(const Gram& gram, const Targets& training, Indices held_out, const Options& options,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hinge/compute/tabulate.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/selection/learner.hpp"
 #include "hinge/selection/validation.hpp"
 
@@ -32,6 +33,7 @@ inline std::vector<Span> by_kernel(std::span<const Parameters> points) {
 
 /// How cross-validation is cut into jobs, within the one memory budget. `tabulated` and `stretch`
 /// affect rounding, so they never depend on the threads or the processes.
+template <Deferred = void>
 class Plan {
  public:
   Plan(const Learner& learner, const Parameters& typical, const std::vector<Span>& kernels,

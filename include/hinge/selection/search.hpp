@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/selection/default_grid.hpp"
 #include "hinge/selection/validator.hpp"
 
@@ -46,6 +47,7 @@ struct SearchResult {
 namespace detail {
 
 /// The coarse grid; its default axes widened while the best point is at an edge; the fine grid.
+template <Deferred = void>
 class Searcher {
  public:
   Searcher(const Learner& learner, const Targets& targets, const Search& search,
@@ -170,7 +172,7 @@ class Searcher {
   const Search& search_;
   Monitor& monitor_;
   Folds folds_;
-  Validator validator_;
+  Validator<> validator_;
   Grid grid_;
   Index planned_ = 0;  ///< Points so far.
   SearchResult result_;

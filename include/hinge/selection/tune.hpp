@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "hinge/core/deferred.hpp"
 #include "hinge/selection/search.hpp"
 
 namespace hinge {
@@ -19,8 +20,9 @@ namespace detail {
 
 /// Runs the search, and turns `options` into those of the refit, which is part of the same call: it
 /// has the time that is left, and its progress counts on from the search's.
-inline SearchResult search_grid(const Learner& learner, const Targets& targets,
-                                const Search& search, Options& options) {
+template <Deferred = void>
+SearchResult search_grid(const Learner& learner, const Targets& targets, const Search& search,
+                         Options& options) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   const bool has_formula = learner.builtin && learner.builtin->type != KernelType::Precomputed;
@@ -79,7 +81,8 @@ auto tune(const F& formulation, const K& kernel, const X& x, const Y& y, const S
       detail::require_same_data(x, targets, options);
       Options refit = options;
       SearchResult found = detail::search_grid({formulation, kernel, x}, targets, search, refit);
-      const Parameters point = found.best ? found.best->parameters : Parameters();
+      Parameters point;
+      if (found.best) point = found.best->parameters;
       auto model = train(detail::with_parameters(formulation, point),
                          detail::with_parameters(detail::KernelOf<K>(kernel), point), x, y, refit);
       return Tuned<decltype(model)>{std::move(found), std::move(model)};

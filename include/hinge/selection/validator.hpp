@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hinge/compute/tabulate.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/selection/path.hpp"
 #include "hinge/selection/plan.hpp"
 
@@ -14,6 +15,7 @@ namespace hinge::detail {
 
 /// Cross-validates points of a grid. A job is one kernel with one fold, or with all the folds where
 /// they share a Gram matrix. What is computed never depends on the threads or the processes.
+template <Deferred = void>
 class Validator {
  public:
   /// The arguments must outlive it.
@@ -67,7 +69,8 @@ class Validator {
 
  private:
   /// The results of each fold in turn.
-  JobResult run_job(std::span<const Parameters> points, Index first_fold, const Plan& plan) const {
+  JobResult run_job(std::span<const Parameters> points, Index first_fold,
+                    const Plan<>& plan) const {
     const Index count = std::ssize(points);
     JobResult result{.held_out = std::vector<HeldOut>(count * plan.folds_per_job)};
     const auto stopped = [&] { return monitor_.status() != Status::Converged; };

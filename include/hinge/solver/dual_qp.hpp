@@ -7,6 +7,7 @@
 
 #include "hinge/compute/entry_gram.hpp"
 #include "hinge/core/concepts.hpp"
+#include "hinge/core/deferred.hpp"
 #include "hinge/data/validation.hpp"
 #include "hinge/solver/solver.hpp"
 
@@ -60,8 +61,9 @@ inline Problem signed_problem(const DualQp& qp) {
   return problem;
 }
 
-inline QpSolution solve_qp(FunctionRef<double(Index, Index)> q, const DualQp& qp,
-                           const SolverOptions& options) {
+template <Deferred = void>
+QpSolution solve_qp(FunctionRef<double(Index, Index)> q, const DualQp& qp,
+                    const SolverOptions& options) {
   Monitor monitor(options);
   const Problem problem = signed_problem(qp);
   const Index n = qp.p.size();

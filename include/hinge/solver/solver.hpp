@@ -193,7 +193,7 @@ class Solver {
   [[noreturn]] void give_up(const Problem& problem, const char* how) const {
     throw NoSolution(join({"the solver cannot reach tolerance ", monitor_.options().tolerance, " ",
                            how, "; kernel values reach ", largest_kernel_value(gram(), problem),
-                           ". Scale x, lower C, or raise the tolerance"}));
+                           ". Scale the features, lower C, or raise the tolerance"}));
   }
 
   KernelMatrix& matrix_;

@@ -13,7 +13,11 @@ else()
 endif()
 
 add_executable(consumer main.cpp margins.cpp)
-target_link_libraries(consumer PRIVATE hinge::hinge)
+if(COMPILED)
+  target_link_libraries(consumer PRIVATE hinge::compiled)
+else()
+  target_link_libraries(consumer PRIVATE hinge::hinge)
+endif()
 
 get_cmake_property(names CACHE_VARIABLES)
 foreach(name IN LISTS names)

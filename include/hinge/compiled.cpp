@@ -1,0 +1,2 @@
+#define HINGE_COMPILING
+#include "hinge/compiled.hpp"
