@@ -65,6 +65,18 @@ TEST_CASE("A random problem ends in a verified model or a clear error", "[random
   }
 }
 
+TEST_CASE("Problems at the edge of double precision are solved", "[isa]") {
+  // Products that cancel in a sigmoid; a huge w.x; narrow bands among points of uneven lengths.
+  const RandomProblem problem(GENERATE(7911, 19989, 26304, 28001, 9025, 33978, 37841));
+  const Outcome outcome = attempt(problem);
+  INFO(problem.description());
+  CHECK(outcome.refusal + outcome.fault == flawless);
+}
+
+TEST_CASE("The rounding of a long sum is not underrated") {
+  CHECK(attempt(RandomProblem(38255)).fault == flawless);
+}
+
 #ifdef HINGE_TEST_WITH_LIBSVM
 TEST_CASE("The check accepts LIBSVM's solutions of an easy problem") {
   RandomProblem problem(0);

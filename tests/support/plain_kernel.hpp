@@ -12,6 +12,13 @@ namespace hinge::test {
 
 using Exact = long double;
 
+/// It holds the product of two doubles exactly. Where it is missing, long double often does.
+#ifdef __SIZEOF_FLOAT128__
+using Quadruple = __float128;
+#else
+using Quadruple = long double;
+#endif
+
 /// A sample's non-zeros, by ascending column.
 using PlainRow = std::vector<std::pair<Index, double>>;
 using PlainRows = std::vector<PlainRow>;
@@ -37,16 +44,20 @@ PlainRows plain_rows(const X& x) {
 inline Exact plain_kernel(const BuiltinKernel& kernel, const PlainRow& x, const PlainRow& z) {
   Exact product = 0;
   Exact distance = 0;
+  Quadruple finer_product =
+      0;  // the sigmoid of long rows depends on what is left when terms cancel
   for (auto a = x.begin(), b = z.begin(); a != x.end() || b != z.end();) {
     const bool in_x = a != x.end() && (b == z.end() || a->first <= b->first);
     const bool in_z = b != z.end() && (a == x.end() || b->first <= a->first);
     const Exact left = in_x ? (a++)->second : 0;
     const Exact right = in_z ? (b++)->second : 0;
     product += left * right;
+    if (kernel.type == KernelType::Sigmoid) finer_product += Quadruple(left) * Quadruple(right);
     distance += (left - right) * (left - right);
   }
   if (kernel.type == KernelType::Linear) return product;
   if (kernel.type == KernelType::Rbf) return std::exp(-kernel.gamma.value() * distance);
+  if (kernel.type == KernelType::Sigmoid) product = static_cast<Exact>(finer_product);
   const Exact inner = kernel.gamma.value() * product + kernel.coef0;
   if (kernel.type == KernelType::Sigmoid) return std::tanh(inner);
   Exact power = 1;

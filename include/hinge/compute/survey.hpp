@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/compute/exact_dot.hpp"
 #include "hinge/compute/vector_ops.hpp"
 #include "hinge/core/parallel.hpp"
 #include "hinge/data/column_map.hpp"
@@ -19,18 +20,6 @@ enum class Form {
   Difference,  ///< Dense |x - z|^2, which does not cancel.
   Sparse,      ///< x.z over the entries of x.
 };
-
-/// For two rows of one matrix.
-inline double sum_of_absolute_products(const Row& a, const Row& b) {
-  if (!a.sparse) return sum_over(a.size, [&](Index k) { return std::abs(a[k] * b[k]); });
-  double sum = 0;
-  Index at = 0;
-  a.for_each([&](Index column, double value) {
-    while (at < b.size && b.columns[at] < column) ++at;
-    if (at < b.size && b.columns[at] == column) sum += std::abs(value * b[at]);
-  });
-  return sum;
-}
 
 /// Chooses from the data how a built-in kernel is evaluated, and says how fast and exact that is.
 class Survey {
@@ -92,7 +81,9 @@ class Survey {
     const double at_most =
         sensitivity_of(*kernel_.gamma * std::sqrt(norms_[i]) * std::sqrt(norms_[j]), value);
     if (is_rbf() || at_most < 100 * std::abs(value)) return at_most;
-    return sensitivity_of(*kernel_.gamma * sum_of_absolute_products(x.row(i), x.row(j)), value);
+    double terms = 0;
+    for_each_pair(x.row(i), x.row(j), [&](double a, double b) { terms += std::abs(a * b); });
+    return sensitivity_of(*kernel_.gamma * terms, value);
   }
 
  private:
@@ -100,6 +91,7 @@ class Survey {
   double reach() const { return *kernel_.gamma * largest_norm_; }
 
   double sensitivity_of(double reach, double value) const {
+    reach *= std::max(1.0, std::sqrt(row_entries_) / 4);  // a long sum gathers more roundings
     if (is_rbf()) return form_ == Form::Difference ? 0 : reach * value;
     const double terms = (reach + std::abs(kernel_.coef0)) / 2;
     if (kernel_.type == KernelType::Sigmoid) return terms * (1 - value * value);

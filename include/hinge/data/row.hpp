@@ -17,6 +17,9 @@ struct Row {
   Index first_column = 0;  ///< The column of a dense row's first value.
   bool sparse = false;
 
+  /// The column of the k-th stored value.
+  Index column(Index k) const { return sparse ? columns[k] : first_column + k; }
+
   /// The k-th stored value.
   double operator[](Index k) const {
     return floats != nullptr ? static_cast<double>(floats[k * stride]) : doubles[k * stride];

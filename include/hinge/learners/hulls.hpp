@@ -19,13 +19,12 @@ class Hulls {
                                                    reduced ? task.weights[k] : 2 * share,
                                                    task.y[k] > 0 ? 0 : 1));
     }
-    radius_ = std::sqrt(largest_kernel_value(solver.gram(), problem_));
   }
 
   /// The narrowest half-width that can be told from none. Through kernel values, a half-width shows
   /// as its square, and that must stand clear of rounding by the tolerance.
   double resolution() const {
-    return radius_ * (solver_.gram().as_linear() != nullptr ? 1e-9 : 1e-6);
+    return radius() * (solver_.gram().as_linear() != nullptr ? 1e-9 : 1e-6);
   }
 
   /// Half the distance between the hulls' points so far: no band can have a greater half-width.
@@ -43,7 +42,7 @@ class Hulls {
       // An indefinite kernel can leave the margin negative, or at zero with an imaginary distance.
       const bool vanishing =
           solution.quadratic < 0 &&
-          solution.report.violation < 1e-10 * problem_.sums[0] * radius_ * radius_;
+          solution.report.violation < 1e-10 * problem_.sums[0] * radius() * radius();
       if (trusted && (half_distance() <= resolution() || (settled ? margin() < 0 : vanishing))) {
         throw Touching();
       }
@@ -73,9 +72,20 @@ class Hulls {
   }
 
  private:
+  /// The mean length of the points that make up the hulls' nearest ones, whose terms cancel in w.
+  double radius() const {
+    const std::vector<double>& values = solver_.solution().values;
+    double sum = 0;
+    for (std::size_t v = 0; v < values.size(); ++v) {
+      if (values[v] == 0) continue;
+      const double self = solver_.gram().diagonal()[problem_.variables[v].point];
+      sum += std::abs(values[v]) * std::sqrt(std::abs(self));
+    }
+    return sum / problem_.sums[0] / 2;
+  }
+
   Solver& solver_;
   Problem problem_;
-  double radius_ = 0;
 };
 
 }  // namespace hinge::detail

@@ -41,6 +41,17 @@ std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
     require(options.scaling == Scale::None, {"a precomputed kernel cannot be scaled"});
     return std::make_unique<StoredGram>(x, options.threads);
   }
+  if (needs_exact_dot(kernel, x)) {
+    const auto block = [kernel, x](Indices rows, Indices columns, double* out, Index stride) {
+      for (const Index i : rows) {
+        for (std::size_t j = 0; j < columns.size(); ++j) {
+          out[j] = kernel.profile(exact_dot(x.row(i), x.row(columns[j])));
+        }
+        out += stride;
+      }
+    };
+    return std::make_unique<CallableGram>(x.rows(), block);
+  }
   const Index classes = targets.classes.count();
   const bool has_few_machines = classes <= 8 || options.multiclass == Multiclass::OneVsAll;
   if (kernel.type == KernelType::Linear &&

@@ -5,7 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/compute/evaluators.hpp"
+#include "hinge/compute/kernel_evaluators.hpp"
+#include "hinge/compute/linear_evaluator.hpp"
 #include "hinge/core/deferred.hpp"
 #include "hinge/models/machine.hpp"
 
@@ -40,6 +41,9 @@ std::unique_ptr<const Evaluator> choose_evaluator(const std::vector<Machine>& ma
     return std::make_unique<LinearEvaluator>(linear_forms(machines));
   }
   DenseMixture mixture = mixture_of(machines, rows);
+  if (needs_exact_dot(kernel, support)) {
+    return std::make_unique<ExactEvaluator>(kernel, support, std::move(mixture));
+  }
   Encoding encoding(kernel, support, threads);
   const auto is_single = [](const Machine& machine) { return machine.single_precision; };
   const bool single_suits = double(support.rows()) * encoding.cost() > 100 &&

@@ -35,7 +35,10 @@ inline double representation_error(const Problem& problem, const Solution& solut
   for (Index v = 0; v < std::ssize(problem.variables); ++v) {
     const double size =
         std::max(std::abs(solution.gradient[v]), std::abs(problem.variables[v].linear));
-    largest = std::max(largest, 1e-15 * size - allowance(problem, solution, v));
+    // Prediction rounds a huge w.x only once, which leaves room for the solver's coarser gradient.
+    const bool is_w_dot_x = !solution.w.empty() && problem.variables[v].linear == 0;
+    largest =
+        std::max(largest, 1e-15 * size - (is_w_dot_x ? 64 : 1) * allowance(problem, solution, v));
   }
   return largest;
 }

@@ -9,22 +9,12 @@
 #include <vector>
 
 #include "hinge/compute/dense_mixture.hpp"
+#include "hinge/compute/evaluator.hpp"
+#include "hinge/compute/exact_dot.hpp"
 #include "hinge/compute/panels.hpp"
 #include "hinge/compute/point_set.hpp"
 
 namespace hinge::detail {
-
-/// Weighted sums of kernel values between new rows and fixed points.
-class Evaluator {
- public:
-  Evaluator() = default;
-  Evaluator(const Evaluator&) = delete;
-  Evaluator& operator=(const Evaluator&) = delete;
-  virtual ~Evaluator() = default;
-
-  /// Adds to the sums, which start at zero, of up to max_streamed rows.
-  virtual void add(std::span<const Row> rows, Sums& sums) const = 0;
-};
 
 /// A built-in kernel against points that are packed once.
 template <Real T>
@@ -110,46 +100,29 @@ class GuardedEvaluator final : public Evaluator {
   mutable std::optional<KernelEvaluator<double>> exact_;
 };
 
-/// Outputs that are linear in the row: linear models, and those of a precomputed kernel.
-class LinearEvaluator final : public Evaluator {
+/// For a kernel that needs_exact_dot.
+class ExactEvaluator final : public Evaluator {
  public:
-  /// Output m is the product of the row with row m of `forms`.
-  explicit LinearEvaluator(const Samples& forms)
-      : map_(ColumnMap::of(forms)), mixture_(map_.size(), forms.rows(), [&](const auto& visit) {
-          for (Index m = 0; m < forms.rows(); ++m) {
-            const Row form = forms.row(m);
-            for (Index k = 0; k < form.size; ++k) visit(map_.slot(form.columns[k]), m, form[k]);
-          }
-        }) {
-    if (forms.rows() > 1 || !map_.is_compact()) return;
-    weights_.resize(forms.cols());
-    for (Index slot = 0; slot < map_.size(); ++slot) {
-      mixture_.add(slot, 1, &weights_[map_.columns()[slot]], 1);
-    }
-  }
+  ExactEvaluator(const BuiltinKernel& kernel, Samples points, DenseMixture mixture)
+      : kernel_(kernel), points_(std::move(points)), mixture_(std::move(mixture)) {}
 
   void add(std::span<const Row> rows, Sums& sums) const override {
-    for (Index r = 0; r < std::ssize(rows); ++r) {
-      double* const out = sums.of(r);
-      if (!weights_.empty()) {
-        double sum = 0;
-        rows[r].for_each([&](Index column, double value) {
-          if (column < std::ssize(weights_)) sum += weights_[column] * value;
-        });
-        *out += sum;
-        continue;
+    constexpr Index span = DenseMixture::span;
+    Scratch<double> block(std::ssize(rows) * span);
+    parallel_chunks(points_.rows(), span, 1, [&](Index first, Index count) {
+      for (Index r = 0; r < std::ssize(rows); ++r) {
+        for (Index j = 0; j < count; ++j) {
+          block[r * span + j] = kernel_.profile(exact_dot(rows[r], points_.row(first + j)));
+        }
       }
-      rows[r].for_each([&](Index column, double value) {
-        const int slot = map_.slot(column);
-        if (slot != ColumnMap::absent && value != 0) mixture_.add(slot, value, out, sums.lanes());
-      });
-    }
+      mixture_.add(block.data(), span, std::ssize(rows), first, count, sums);
+    });
   }
 
  private:
-  ColumnMap map_;
-  Mixture mixture_;
-  std::vector<double> weights_;  ///< By column, if there is one output and the columns are compact.
+  BuiltinKernel kernel_;
+  Samples points_;
+  DenseMixture mixture_;
 };
 
 }  // namespace hinge::detail
