@@ -73,6 +73,12 @@ TEST_CASE("Problems at the edge of double precision are solved", "[isa]") {
   CHECK(outcome.refusal + outcome.fault == flawless);
 }
 
+TEST_CASE(
+    "An indefinite kernel's first local optimum is not taken to show that there is no margin") {
+  const Outcome outcome = attempt(RandomProblem(GENERATE(52306, 61730, 87867)));
+  CHECK(outcome.refusal + outcome.fault == flawless);
+}
+
 TEST_CASE("The rounding of a long sum is not underrated") {
   CHECK(attempt(RandomProblem(38255)).fault == flawless);
 }

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
+#include <vector>
 
+#include "hinge/core/random.hpp"
 #include "hinge/learners/formulation.hpp"
 
 namespace hinge::detail {
@@ -34,6 +38,28 @@ class Hulls {
 
   /// False if the hulls touch, as nearly as can be told. `strictness` divides the tolerance.
   bool solve(const Machine* earlier, double strictness) {
+    bool apart = solve_from(start_from(earlier, problem_, 1), strictness);
+    // A negative squared distance shows an indefinite kernel, which has other local optima. Where
+    // it costs little, a few of them are tried.
+    const bool retry = solver_.solution().quadratic < 0 && problem_.variables.size() <= 2000;
+    for (int seed = 1; !apart && retry && seed <= 8; ++seed) {
+      apart = solve_from(random_corner(seed), strictness);
+    }
+    return apart;
+  }
+
+  double margin() const { return (solver_.solution().level[0] - solver_.solution().level[1]) / 2; }
+
+  Machine machine() const {
+    const Solution& solution = solver_.solution();
+    // A run that was stopped early may have no margin yet; the hulls' distance stands in for it.
+    const double standby = solution.quadratic > 0 ? solution.quadratic / problem_.sums[0] / 2 : 1;
+    return machine_from(problem_, solver_, 1, (solution.level[0] + solution.level[1]) / 2,
+                        margin() > 0 ? margin() : standby);
+  }
+
+ private:
+  bool solve_from(std::vector<double> start, double strictness) {
     struct Touching {};
     const auto measure = [&](const Solution& solution) {
       const bool settled = solution.report.violation < 1e-3 * std::abs(margin());
@@ -48,7 +74,7 @@ class Hulls {
       }
       return margin() / strictness;
     };
-    std::vector<double> start = start_from(earlier, problem_, 1);
+
     try {
       solver_.solve(problem_, std::move(start), {.measure = measure});
       return solver_.solution().report.status != Status::Converged ||
@@ -61,17 +87,20 @@ class Hulls {
     }
   }
 
-  double margin() const { return (solver_.solution().level[0] - solver_.solution().level[1]) / 2; }
-
-  Machine machine() const {
-    const Solution& solution = solver_.solution();
-    // A run that was stopped early may have no margin yet; the hulls' distance stands in for it.
-    const double standby = solution.quadratic > 0 ? solution.quadratic / problem_.sums[0] / 2 : 1;
-    return machine_from(problem_, solver_, 1, (solution.level[0] + solution.level[1]) / 2,
-                        margin() > 0 ? margin() : standby);
+  /// Each class's share, given to its rows in a random order.
+  std::vector<double> random_corner(int seed) const {
+    std::vector<Index> order = all_indices(std::ssize(problem_.variables));
+    Random(seed).shuffle(order);
+    std::vector<double> start(order.size());
+    std::array<double, 2> left = problem_.sums;
+    for (const Index v : order) {
+      const Variable& variable = problem_.variables[v];
+      start[v] = std::clamp(left[variable.group], variable.lower, variable.upper);
+      left[variable.group] -= start[v];
+    }
+    return start;
   }
 
- private:
   /// The mean length of the points that make up the hulls' nearest ones, whose terms cancel in w.
   double radius() const {
     const std::vector<double>& values = solver_.solution().values;
