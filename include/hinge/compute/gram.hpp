@@ -85,8 +85,8 @@ class Gram {
                       [&](Indices part) { return columns(part, precision, threads); });
   }
 
-  /// The same in double precision, for a few rows, without preparing for more.
-  virtual void probe(Indices rows, Combination sum, double* out, int threads) const {
+  /// The same in double precision, without keeping anything that would speed up another call.
+  virtual void multiply_once(Indices rows, Combination sum, double* out, int threads) const {
     multiply(rows, sum, out, Precision::Double, threads);
   }
 

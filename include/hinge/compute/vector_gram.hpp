@@ -73,8 +73,8 @@ class VectorGram final : public Gram {
                                           : pack(doubles_, points, threads);
   }
 
-  void probe(Indices rows, Combination sum, double* out, int threads) const override {
-    multiply_by_parts(rows, sum, out, 1, [&](Indices part) {
+  void multiply_once(Indices rows, Combination sum, double* out, int threads) const override {
+    multiply_by_parts(rows, sum, out, threads, [&](Indices part) {
       return std::make_unique<PackedColumns<double>>(encoding_, x_, nullptr, part, threads);
     });
   }

@@ -91,7 +91,8 @@ inline Machine machine_from(const Problem& problem, const Solver& solver, double
   machine.c = c / divisor;
   machine.at_bound = solution.at_limit;
   machine.single_precision =
-      (solution.precision == Precision::Single && solution.report.status == Status::Converged) ||
+      (solution.precision == Precision::Single && !solution.refined &&
+       solution.report.status == Status::Converged) ||
       single_error_bound(solver.gram(), solution.values) <= solution.target / 4;
   machine.report = solution.report;
   machine.report.objective /= divisor * divisor;

@@ -58,7 +58,7 @@ inline void refuse_twins(const Task& task, const Gram& gram) {
     weights.push_back(1 + random.uniform());
   }
   std::vector<double> signatures(task.size());
-  gram.multiply(task.rows, {probes, weights}, signatures.data(), Precision::Double, 1);
+  gram.multiply_once(task.rows, {probes, weights}, signatures.data(), 1);
   std::vector<std::pair<double, Index>> order;
   for (Index k = 0; k < task.size(); ++k) order.emplace_back(signatures[k], k);
   std::sort(order.begin(), order.end());
@@ -69,7 +69,7 @@ inline void refuse_twins(const Task& task, const Gram& gram) {
     if (signatures[a] != signatures[b] || task.y[a] == task.y[b]) continue;
     const std::vector<Index> pair{task.rows[a], task.rows[b]};
     std::vector<double> differences(2);
-    gram.probe(pair, {pair, std::vector<double>{1, -1}}, differences.data(), 1);
+    gram.multiply_once(pair, {pair, std::vector<double>{1, -1}}, differences.data(), 1);
     if (differences[0] == 0 && differences[1] == 0) throw NotSeparable(pair, 0);
   }
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -31,6 +33,32 @@ inline bool share_cache(const Gram& gram, const Tasks& tasks) {
   return tasks.share_rows() && gram.cost(Precision::Single) > dear_cost;
 }
 
+/// Hands one task's matrix on to the next, since fresh memory for a cache can cost as much as the
+/// arithmetic that fills it.
+class MatrixPool {
+ public:
+  MatrixPool(const Gram& gram, Index bytes_each) : gram_(gram), bytes_each_(bytes_each) {}
+
+  std::unique_ptr<KernelMatrix> take() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return std::make_unique<KernelMatrix>(gram_, bytes_each_, 1);
+    std::unique_ptr<KernelMatrix> matrix = std::move(idle_.back());
+    idle_.pop_back();
+    return matrix;
+  }
+
+  void give_back(std::unique_ptr<KernelMatrix> matrix) {
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(matrix));
+  }
+
+ private:
+  const Gram& gram_;
+  Index bytes_each_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<KernelMatrix>> idle_;
+};
+
 /// Calls body(k, solver) for each task chosen[k], which must fall in size. Large tasks take turns
 /// with all the threads, as do those that share a cache; the others run side by side and divide it.
 inline void for_each_task(const Gram& gram, const Tasks& tasks, Indices chosen, Index cache_bytes,
@@ -52,10 +80,12 @@ inline void for_each_task(const Gram& gram, const Tasks& tasks, Indices chosen, 
       work_left -= work;
     }
   }
+  MatrixPool pool(gram, cache_bytes / threads);
   parallel_for(count - next, threads, [&](Index k) {
-    KernelMatrix matrix(gram, cache_bytes / threads, 1);
-    Solver solver(matrix, monitor);
+    std::unique_ptr<KernelMatrix> matrix = pool.take();
+    Solver solver(*matrix, monitor);
     body(next + k, solver);
+    pool.give_back(std::move(matrix));
   });
 }
 

@@ -103,7 +103,7 @@ inline double probed_error(const Gram& gram, const Problem& problem, const Solut
     points.push_back(problem.variables[v].point);
     errors.push_back(problem.variables[v].linear - solution.gradient[v]);
   }
-  gram.probe(points, weights_of(problem, solution.values), errors.data(), threads);
+  gram.multiply_once(points, weights_of(problem, solution.values), errors.data(), threads);
   double largest = 0;
   for (const double error : errors) largest = std::max(largest, std::abs(error));
   return largest;

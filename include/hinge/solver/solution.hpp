@@ -20,6 +20,7 @@ struct Solution {
   double target = 0;               ///< The tolerance times its unit.
   Index at_limit = 0;              ///< Variables at a bound other than zero.
   Precision precision = Precision::Double;
+  bool refined = false;  ///< Whether single precision did only with a correction in double.
   Report report;
 };
 

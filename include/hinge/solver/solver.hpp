@@ -73,7 +73,8 @@ class Solver {
       aim = std::max(0.9 * target, (unit.measure && size < 4 * gap) || on_trial ? gap / 8 : 0);
       const bool outgrown = is_single && precision_to_reach(aim, now_.values) == Precision::Double;
       if (gap <= target || outgrown) {
-        recompute(problem, Precision::Double);
+        const bool may_refine = is_single && !outgrown && !now_.refined;
+        may_refine ? refine(problem) : recompute(problem, Precision::Double);
         aim = unbounded;
         continue;
       }
@@ -123,11 +124,21 @@ class Solver {
   /// The gradient from the values alone.
   void recompute(const Problem& problem, Precision precision) {
     matrix_.set_precision(now_.precision = precision);
+    now_.refined = false;
     noise_ = 0;
     now_.w.assign(linear_ != nullptr ? linear_->dimensions() : 0, 0);
     now_.gradient = linear_terms(problem);
     add_product(problem, now_.values);
     fresh_ = true;
+  }
+
+  /// The same in double, to go on in single: the steps that remain are small, and so are their
+  /// errors, and the cached rows are kept.
+  void refine(const Problem& problem) {
+    now_.gradient = linear_terms(problem);
+    gram().multiply_once(points_of(problem), weights_of(problem, now_.values), now_.gradient.data(),
+                         matrix_.threads());
+    now_.refined = true;
   }
 
   /// Adds K times a change of the values to the gradient. A linear kernel's gradient comes afresh
