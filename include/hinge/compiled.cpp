@@ -1,2 +1,3 @@
-#define HINGE_COMPILING
 #include "hinge/compiled.hpp"
+
+HINGE_INSTANCES(template)

@@ -14,47 +14,39 @@
 #include "hinge/selection/cross_validate.hpp"
 #include "hinge/selection/tune.hpp"
 
-#ifdef HINGE_COMPILING
-#define HINGE_INSTANCE template
-#else
-#define HINGE_INSTANCE extern template
-#endif
+// clang-format off
+#define HINGE_FORMULATION(INSTANCE, F)                                                             \
+  INSTANCE Fit fit_of(const F&);                                                                   \
+  INSTANCE std::shared_ptr<const VectorExpansion> train_builtin(                                   \
+      const F&, const BuiltinKernel&, const Samples&, const Targets&, const Options&);
 
-namespace hinge::detail {
+#define HINGE_INSTANCES(INSTANCE)                                                                  \
+  namespace hinge::detail {                                                                        \
+  INSTANCE Dataset read_rows(std::istream&, std::string_view, double, int);                        \
+  INSTANCE void write_model(std::ostream&, const AnyModel&);                                       \
+  INSTANCE AnyModel read_model(Envelope, int);                                                     \
+  INSTANCE Features prepare_features(const Samples&, std::span<const double>, Scale, int);         \
+  INSTANCE std::unique_ptr<Gram> choose_gram(                                                      \
+      const BuiltinKernel&, const Samples&, const Targets&, const Options&);                       \
+  INSTANCE std::unique_ptr<const Evaluator> choose_evaluator(                                      \
+      const std::vector<Machine>&, const BuiltinKernel&, const Samples&, Indices, int);            \
+  INSTANCE void VectorExpansion::evaluate(const Samples&, int, Sink) const;                        \
+  INSTANCE std::vector<Machine> fit_machines(                                                      \
+      const Fit&, const Gram&, const Targets&, const Tasks&, const Options&, Monitor&);            \
+  INSTANCE CalibratedMachines fit_calibrated(                                                      \
+      const Fit&, const Gram&, bool, const Targets&, const Tasks&, const std::vector<int>&,        \
+      const Options&, Monitor&);                                                                   \
+  INSTANCE CrossValidation<std::vector<double>> validate(                                          \
+      const Learner&, const Targets&, const Validation&, const Options&);                          \
+  INSTANCE SearchResult search_grid(const Learner&, const Targets&, const Search&, Options&);      \
+  HINGE_FORMULATION(INSTANCE, HardMargin)                                                          \
+  HINGE_FORMULATION(INSTANCE, SoftMargin)                                                          \
+  HINGE_FORMULATION(INSTANCE, NuSvm)                                                               \
+  HINGE_FORMULATION(INSTANCE, EpsilonSvr)                                                          \
+  HINGE_FORMULATION(INSTANCE, NuSvr)                                                               \
+  HINGE_FORMULATION(INSTANCE, OneClass)                                                            \
+  HINGE_FORMULATION(INSTANCE, Svdd)                                                                \
+  }
+// clang-format on
 
-HINGE_INSTANCE Dataset read_rows(std::istream&, std::string_view, double, int);
-HINGE_INSTANCE void write_model(std::ostream&, const AnyModel&);
-HINGE_INSTANCE AnyModel read_model(Envelope, int);
-
-HINGE_INSTANCE Features prepare_features(const Samples&, std::span<const double>, Scale, int);
-HINGE_INSTANCE std::unique_ptr<Gram> choose_gram(const BuiltinKernel&, const Samples&,
-                                                 const Targets&, const Options&);
-HINGE_INSTANCE std::unique_ptr<const Evaluator> choose_evaluator(const std::vector<Machine>&,
-                                                                 const BuiltinKernel&,
-                                                                 const Samples&, Indices, int);
-
-HINGE_INSTANCE void VectorExpansion::evaluate(const Samples&, int, Sink) const;
-
-#define HINGE_FORMULATION(F)                                           \
-  HINGE_INSTANCE Fit fit_of(const F&);                                 \
-  HINGE_INSTANCE std::shared_ptr<const VectorExpansion> train_builtin( \
-      const F&, const BuiltinKernel&, const Samples&, const Targets&, const Options&)
-HINGE_FORMULATION(HardMargin);
-HINGE_FORMULATION(SoftMargin);
-HINGE_FORMULATION(NuSvm);
-HINGE_FORMULATION(EpsilonSvr);
-HINGE_FORMULATION(NuSvr);
-HINGE_FORMULATION(OneClass);
-HINGE_FORMULATION(Svdd);
-
-HINGE_INSTANCE std::vector<Machine> fit_machines(const Fit&, const Gram&, const Targets&,
-                                                 const Tasks&, const Options&, Monitor&);
-HINGE_INSTANCE CalibratedMachines fit_calibrated(const Fit&, const Gram&, bool, const Targets&,
-                                                 const Tasks&, const std::vector<int>&,
-                                                 const Options&, Monitor&);
-
-HINGE_INSTANCE CrossValidation<std::vector<double>> validate(const Learner&, const Targets&,
-                                                             const Validation&, const Options&);
-HINGE_INSTANCE SearchResult search_grid(const Learner&, const Targets&, const Search&, Options&);
-
-}  // namespace hinge::detail
+HINGE_INSTANCES(extern template)

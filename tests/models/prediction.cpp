@@ -115,7 +115,7 @@ TEST_CASE("A one-based file that lacks the last features is not shifted against 
   std::istringstream file("1 1:0.5 2:-1\n");
   const Dataset data = read_libsvm(file);
   CHECK_THROWS_WITH(model.predict(data.x), ContainsSubstring("x.rightCols(2)"));
-  CHECK_THROWS_WITH(model.predict(SparseRowMatrix(data.x)), ContainsSubstring("one-based"));
+  CHECK_THROWS_WITH(model.predict(SparseRowMatrix(data.x)), ContainsSubstring("give x as many"));
   CHECK(model.decision_function(data.x.rightCols(2))(0) ==
         model.decision_function(Eigen::Vector4d(0.5, -1, 0, 0)));
 }

@@ -17,6 +17,9 @@ namespace hinge::detail {
 
 enum class Precision { Single, Double };
 
+/// The cost of a kernel value above which it is quicker to keep it than to compute it again.
+inline constexpr double dear_cost = 3.5;
+
 /// A weighted sum of points.
 struct Combination {
   Indices points;
@@ -65,6 +68,11 @@ class Gram {
 
   /// Roughly, the cycles that one value takes.
   virtual double cost(Precision precision) const = 0;
+
+  /// Whether rows are worth keeping. A linear kernel's products go through w, and need none.
+  bool is_dear(Precision precision = Precision::Single) const {
+    return as_linear() == nullptr && cost(precision) > dear_cost;
+  }
 
   /// A rough bound on the error of one value in single precision.
   virtual double single_precision_error() const { return 1e100; }

@@ -9,9 +9,6 @@
 
 namespace hinge::detail {
 
-/// The cost of a kernel value above which it is quicker to keep it than to compute it again.
-inline constexpr double dear_cost = 3.5;
-
 /// One solver's access to a Gram matrix: a precision, some threads and, where values cost more to
 /// compute than to fetch, a cache. Sums are taken in one order whether or not rows are found in the
 /// cache, so its size never changes a result.
@@ -31,7 +28,7 @@ class KernelMatrix {
   void set_precision(Precision precision) {
     if (precision != precision_) cache_.reset({}, 0, 1);
     precision_ = precision;
-    caches_ = cost() > dear_cost && gram_.as_linear() == nullptr;
+    caches_ = gram_.is_dear(precision);
   }
 
   /// Says which distinct points the coming products concern. Shorter rows let more of them fit.

@@ -22,7 +22,7 @@ class LinearEvaluator final : public Evaluator {
             for (Index k = 0; k < form.size; ++k) visit(map_.slot(form.columns[k]), m, form[k]);
           }
         }) {
-    if (forms.rows() > 1) return;
+    if (forms.rows() != 1) return;
     only_form_ = forms;
     if (!map_.is_compact()) return;
     by_column_.resize(forms.cols());

@@ -51,12 +51,13 @@ inline bool looks_one_based(const Samples& x, const Layout& layout) {
 /// x with its columns numbered as in training; an error wherever they might be shifted.
 inline Samples aligned(const Samples& x, const Layout& layout) {
   if (x.is_sparse()) {
-    if (looks_one_based(x, layout)) {
-      fail({"x looks one-based, with ", x.cols(),
-            " columns and the first empty, but the model was trained on ", layout.columns,
-            " dense columns; pass x.rightCols(", x.cols() - 1, ")"});
-    }
-    return x;
+    if (!looks_one_based(x, layout)) return x;
+    const bool is_certain = x.file() != nullptr || x.cols() > layout.columns;
+    fail({"x looks one-based, with ", x.cols(),
+          " columns and the first empty, but the model was trained on ", layout.columns,
+          " dense columns; ",
+          is_certain ? join({"pass x.rightCols(", x.cols() - 1, ")"})
+                     : "give x as many, with the first feature in column 0"});
   }
   if (x.cols() == layout.features()) return x.starting_at(layout.first_feature());
   if (x.cols() == layout.columns && !uses_column_zero(x)) return x;  // a file's matrix made dense

@@ -44,11 +44,6 @@ inline void check_nu(double nu) {
   require(is_finite(nu) && nu > 0 && nu <= 1, {"nu must be above 0 and at most 1, not ", nu});
 }
 
-/// The variable y * alpha, for alpha from 0 to `bound`.
-inline Variable signed_variable(Index point, double y, double linear, double bound, int group = 0) {
-  return {point, linear, y > 0 ? 0 : -bound, y > 0 ? bound : 0, group};
-}
-
 /// An earlier machine's coefficients as the start of a problem whose bound at weight 1 is `c`. They
 /// grow with the bound, so that those at it stay at it, unless none was and they need not.
 inline std::vector<double> start_from(const Machine* earlier, const Problem& problem, double c) {
@@ -68,6 +63,18 @@ inline std::vector<double> start_from(const Machine* earlier, const Problem& pro
   return start;
 }
 
+/// Gives the machine w / divisor, and moves its bias to the caller's origin.
+inline void keep_weights(Machine& machine, const LinearGram& gram, const std::vector<double>& w,
+                         double divisor = 1) {
+  gram.for_each_weight(w, [&](int column, double weight, double origin) {
+    machine.weight_columns.push_back(column);
+    machine.weights.push_back(weight / divisor);
+    machine.bias -= weight / divisor * origin;
+  });
+  // A w of zero is kept too: the support vectors might not quite cancel.
+  if (machine.weights.empty()) machine.weight_columns = {0}, machine.weights = {0};
+}
+
 /// The machine g(x) = (the solution's kernel expansion - level) / divisor.
 inline Machine machine_from(const Problem& problem, const Solver& solver, double c, double level,
                             double divisor = 1) {
@@ -79,13 +86,7 @@ inline Machine machine_from(const Problem& problem, const Solver& solver, double
   for (double& coefficient : machine.coefficients) coefficient /= divisor;
   machine.bias = -level / divisor;
   if (const LinearGram* linear = solver.gram().as_linear()) {
-    linear->for_each_weight(solution.w, [&](int column, double weight, double origin) {
-      machine.weight_columns.push_back(column);
-      machine.weights.push_back(weight / divisor);
-      machine.bias -= weight / divisor * origin;
-    });
-    // A w of zero is kept too: the support vectors might not quite cancel.
-    if (machine.weights.empty()) machine.weight_columns = {0}, machine.weights = {0};
+    keep_weights(machine, *linear, solution.w, divisor);
   }
   machine.squared_norm = std::max(0.0, solution.quadratic) / divisor / divisor;
   machine.c = c / divisor;

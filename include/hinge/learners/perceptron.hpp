@@ -80,13 +80,9 @@ class PerceptronRun {
     while (status == Status::IterationLimit && passes_ < rule_.max_passes) status = pass(monitor);
 
     Machine machine;
-    points_.for_each_weight(w_, [&](int column, double weight, double /*origin*/) {
-      machine.weight_columns.push_back(column);
-      machine.weights.push_back(weight);
-      machine.squared_norm += weight * weight;
-    });
-    if (machine.weights.empty()) machine.weight_columns = {0}, machine.weights = {0};
     machine.bias = bias_;
+    keep_weights(machine, points_, w_);
+    for (const double weight : machine.weights) machine.squared_norm += weight * weight;
     machine.report = {.status = status, .iterations = updates_};
     machine.passes = passes_;
     machine.training_error = status == Status::Converged ? 0 : share(count_mistakes());

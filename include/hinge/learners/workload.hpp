@@ -30,7 +30,7 @@ inline std::vector<Index> largest_first(const Tasks& tasks) {
 
 /// Whether one task's cached rows are worth keeping for the next.
 inline bool share_cache(const Gram& gram, const Tasks& tasks) {
-  return tasks.share_rows() && gram.cost(Precision::Single) > dear_cost;
+  return tasks.share_rows() && gram.is_dear();
 }
 
 /// Hands one task's matrix on to the next, since fresh memory for a cache can cost as much as the

@@ -106,10 +106,12 @@ void for_each_support(const Machine& machine, Indices support, const Visit& visi
   }
 }
 
+template <class T>
+concept MixtureType = std::same_as<T, DenseMixture> || std::same_as<T, Mixture>;
+
 /// From support vectors to machines.
-template <class Held = DenseMixture>
-requires std::same_as<Held, DenseMixture> || std::same_as<Held, Mixture> Held
-mixture_of(const std::vector<Machine>& machines, Indices support) {
+template <MixtureType Held = DenseMixture>
+Held mixture_of(const std::vector<Machine>& machines, Indices support) {
   const ColumnMap positions({support.begin(), support.end()});
   return {std::ssize(support), std::ssize(machines), [&](const auto& visit) {
             for (Index m = 0; m < std::ssize(machines); ++m) {

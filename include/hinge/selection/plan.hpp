@@ -67,7 +67,7 @@ class Plan {
 
   /// How many of a job's folds run at once.
   int folds_side_by_side(const Gram& gram) const {
-    return width(folds_per_job, machine_bytes_ + cache_wanted(is_dear(gram), gram.size()),
+    return width(folds_per_job, machine_bytes_ + cache_wanted(gram.is_dear(), gram.size()),
                  spare_bytes);
   }
 
@@ -92,15 +92,10 @@ class Plan {
     return true;
   }
 
-  /// Whether kernel values cost more to compute than to fetch.
-  static bool is_dear(const Gram& gram) {
-    return gram.as_linear() == nullptr && gram.cost(Precision::Single) > dear_cost;
-  }
-
   static bool is_dear(const Learner& learner, const Parameters& point, const Targets& targets,
                       const Options& options) {
     try {
-      return is_dear(*learner.gram(point, targets, options));
+      return learner.gram(point, targets, options)->is_dear();
     } catch (const NoSolution&) {
       return false;
     }

@@ -56,7 +56,7 @@ inline Problem signed_problem(const DualQp& qp) {
     require(!is_nan(given) && given >= 0, {"upper[", i, "] must be at least 0, not ", given});
     const double upper = is_usable(given) ? given : unbounded;
     problem.variables.push_back(
-        {i, y * qp.p[i], y > 0 ? 0 : -upper, y > 0 ? upper : 0, qp.total && y < 0 ? 1 : 0});
+        signed_variable(i, y, y * qp.p[i], upper, qp.total && y < 0 ? 1 : 0));
   }
   return problem;
 }

@@ -20,6 +20,11 @@ struct Variable {
   int group = 0;
 };
 
+/// The variable y * alpha, for alpha from 0 to `bound`.
+inline Variable signed_variable(Index point, double y, double linear, double bound, int group = 0) {
+  return {point, linear, y > 0 ? 0 : -bound, y > 0 ? bound : 0, group};
+}
+
 /// The one dual QP, in the signed variables b = y * alpha that take the labels out of the matrix:
 ///
 ///   minimise b'Kb / 2 + linear'b,  lower <= b <= upper,  the sum of b over each group given.

@@ -43,7 +43,7 @@ class Solver {
     make_feasible(problem, start);
     // Values may end far below their bounds. Where double is dear, it waits until they prove large.
     const double bound = largest_bound(problem);
-    const bool hopeful = unit.measure || gram().cost(Precision::Single) > dear_cost;
+    const bool hopeful = unit.measure || gram().is_dear();
     const auto precision_to_reach = [&](double target, const std::vector<double>& values) {
       return precision_for(problem, hopeful ? largest_size(values) : bound, target);
     };

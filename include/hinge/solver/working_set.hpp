@@ -64,9 +64,7 @@ class Choice {
     for (const std::vector<Index>& some : worst) {
       for (const Index v : some) kept.push_back(v);
     }
-    std::sort(kept.begin(), kept.end());
-    kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
-    return kept;
+    return sorted_distinct(std::move(kept));
   }
 
   /// The variables that are likely to move again: all but those that their gradient presses against
