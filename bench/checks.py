@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import pairwise_kernels
 
 
-def machines_of(solution, y):
+def unpack_pairs(solution, y):
     """Unpacks LIBSVM's layout, where a vector has a coefficient against each other class."""
     rows, coefficients = np.array(solution["rows"], int), np.array(solution["coefficients"])
     classes = solution.get("classes")
@@ -126,7 +126,7 @@ def check_machines(job, data, machines):
 def check(job, data, result):
     """Replaces the bulky parts of a worker's result with the figures that follow from them."""
     if "solution" in result:
-        result["machines"] = machines_of(result.pop("solution"), data.y)
+        result["machines"] = unpack_pairs(result.pop("solution"), data.y)
     if "machines" in result:
         result |= check_machines(job, data, result.pop("machines"))
     if "weights" in result:  # LIBLINEAR's own problem, whose bias is one more weight

@@ -46,7 +46,7 @@ hinge::Options options_of(const Json& job) {
 }
 
 /// What checks.py needs to recompute the objective and the violation.
-Json machines_of(const auto& model) {
+Json machines_as_json(const auto& model) {
   Json machines = Json::array();
   for (const hinge::Machine& machine : model.machines()) {
     Json entry = {
@@ -69,7 +69,7 @@ void time_training(Harness& harness, const auto& train) {
   const auto model = harness.measure(train);
   if (!harness.job.at("check")) return;
   const Part test("test");
-  if (harness.job.at("work") == "train") harness.result["machines"] = machines_of(model);
+  if (harness.job.at("work") == "train") harness.result["machines"] = machines_as_json(model);
   record_predictions(harness, model.predict(view<Matrix>(test)));
 }
 

@@ -19,7 +19,6 @@ import sklearn.svm
 import sklearnex.svm
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_svmlight_file
 from sklearn.linear_model import Perceptron
 from sklearn.metrics.pairwise import laplacian_kernel
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
@@ -78,8 +77,8 @@ def solution_of(model):
     }
 
 
-def machines_of(one_vs_rest):
-    solutions = zip(one_vs_rest.classes_, map(solution_of, one_vs_rest.estimators_))
+def one_vs_rest_machines(model):
+    solutions = zip(model.classes_, map(solution_of, model.estimators_))
     return [
         {"rows": each["rows"], "coefficients": each["coefficients"][0], "positive": label}
         for label, each in solutions
@@ -130,7 +129,7 @@ def run_estimator(harness):
     elif job["check"]:
         result["predictions"] = model.predict(load("test", job)[0])
         if job["one_vs_all"]:
-            result["machines"] = machines_of(model)
+            result["machines"] = one_vs_rest_machines(model)
         elif job["work"] == "train":
             result["solution"] = solution_of(model)
 
@@ -183,8 +182,6 @@ def main():
         run_program(harness)
     elif job["library"] == "grid script":
         run_grid_script(harness)
-    elif job["work"] == "read":
-        harness.measure(lambda: load_svmlight_file("train.svm"))
     elif job["work"] == "read_csv":
         harness.measure(lambda: pandas.read_csv("train.csv"))
     else:

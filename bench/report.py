@@ -6,7 +6,7 @@ from html import escape
 from statistics import geometric_mean
 
 from contenders import fastest
-from targets import precise, speedup
+from targets import is_precise, speedup
 from workloads import SECTIONS
 
 
@@ -35,8 +35,8 @@ def verdicts(row, results):
     if "seconds" not in result["hinge"]:
         return [("a result", False)]
     found = [target(result, results) for target in row.targets]
-    text, met = precise(result, results)
-    return found if met else [*found, (text, met)]
+    precise = is_precise(result["hinge"], result["facts"]["tolerance"])
+    return found if precise else [*found, ("precision", False)]
 
 
 def verdict_text(row, results):
@@ -49,7 +49,7 @@ def details(result, tolerance):
     def shown(key, form, unit=1):
         return form.format(result[key] / unit) if key in result else ""
 
-    missed = " †" if result.get("violation", 0) > 2 * tolerance else ""
+    missed = "" if is_precise(result, tolerance) else " †"
     return [
         duration(result),
         shown("bytes", "{:.0f} MB", 2**20),

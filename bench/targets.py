@@ -15,9 +15,9 @@ def faster(factor):
     return lambda result, _: (f"{factor:g}×", (speedup(result) or 0) >= factor)
 
 
-def precise(result, _):
+def is_precise(contender, tolerance):
     """The promise that goes with every row: a violation of at most twice the tolerance."""
-    return "precision", result["hinge"].get("violation", 0) <= 2 * result["facts"]["tolerance"]
+    return contender.get("violation", 0) <= 2 * tolerance
 
 
 def optimum(objective):
