@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import signal
 import tempfile
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,8 +23,9 @@ DEFAULTS = {
     "precision": "float64", "sparse": False, "commands": [], "expected_error": None,
     "repeat_seconds": 0.3,
 }  # fmt: skip
-ROUNDS = 3
-SLOW = 2  # seconds; a slower contender runs once
+RUNS = 3
+SLOW = 8  # seconds; if hinge or the fastest peer is slower, each runs once
+LIBLINEAR_TOLERANCES = (0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
 SHORTEST_CUT_OFF = 0.3
 
 # Each run is a fresh process, forked from one that has only imported the peers.
@@ -107,15 +107,16 @@ def fastest(peers):
     return min(peers, key=lambda name: (time_of(peers[name]), "over" in peers[name]), default=None)
 
 
+def is_quick(result):
+    return "seconds" in result and result["seconds"] <= SLOW
+
+
 class Race:
     """One row's data, laid out in a folder, and the runs on it."""
-
-    tolerances = (0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
 
     def __init__(self, row, data, folder):
         self.row, self.data, self.folder = row, data, folder
         self.job = DEFAULTS | row.settings
-        self.again = {}  # contender's name: the job to repeat, if it is quick enough
         harness.write_part(folder / "train", data.x, data.y)
         harness.write_part(folder / "test", data.test_x, data.test_y)
         if self.job["work"] in ("read", "grid", "program"):
@@ -126,43 +127,51 @@ class Race:
             harness.write_csv(folder / "train.csv", data.x, data.y)
             harness.write_csv(folder / "test.csv", data.test_x, data.test_y)
 
-    def first_run(self, contender, limit, **settings):
+    def checked_run(self, contender, limit, **settings):
         job = self.job | contender.settings | settings | {"limit": limit, "check": True}
-        started = time.perf_counter()
-        result = launch(contender.worker, job, self.folder)
-        quick = "seconds" in result and time.perf_counter() - started < SLOW
-        self.again[contender.name] = (contender.worker, job | {"check": False}) if quick else None
-        return checks.check(job, self.data, result)
+        return checks.check(job, self.data, launch(contender.worker, job, self.folder))
 
     def run_to_gap(self, contender, limit, gap):
-        """Tightens the tolerance until the relative duality gap is as small as hinge's. Each try is a
-        whole run, so the next row starts one step short of where this one ended."""
-        for step, tolerance in enumerate(Race.tolerances):
-            result = self.first_run(contender, limit, tolerance=tolerance)
-            if result.get("gap", 0) <= gap:
-                break
-        Race.tolerances = Race.tolerances[max(step - 1, 0) :]
-        return result | {"tolerance": tolerance}
+        """Tightens the tolerance until the relative duality gap is as small as hinge's. If it never
+        is, gives the run that came closest, marked with the gap that it missed."""
+        tries = []
+        for tolerance in LIBLINEAR_TOLERANCES:
+            settings = {"tolerance": tolerance}
+            result = self.checked_run(contender, limit, **settings) | settings
+            if "seconds" not in result or result["gap"] <= gap:
+                return result
+            tries.append(result)
+        return min(tries, key=lambda result: result["gap"]) | {"missed_gap": gap}
 
-    def repeat(self, name, result):
-        if self.again.get(name):
-            rerun = launch(*self.again[name], self.folder)
-            result["seconds"] = min(result["seconds"], rerun.get("seconds", float("inf")))
+    def repeat(self, contender, limit, result):
+        """Runs what gave the result again, and keeps the better time."""
+        job = self.job | contender.settings | {"limit": limit, "check": False}
+        job["tolerance"] = result.get("tolerance", job["tolerance"])
+        rerun = launch(contender.worker, job, self.folder)
+        result["seconds"] = min(result["seconds"], time_of(rerun))
 
-    def run(self, peers, cut_off, limit):
-        hinge = self.first_run(self.row.hinge, limit)
+    def run_peers(self, peers, cut_off, limit, gap):
         results = {}
         for peer in filter(lambda peer: peer.suits(self.data), peers):
             if peer is LIBLINEAR:
-                result = self.run_to_gap(peer, limit, hinge.get("gap", 1))
+                result = self.run_to_gap(peer, limit, gap)
             else:
-                result = self.first_run(peer, limit)
+                result = self.checked_run(peer, limit)
             results[peer.name] = result
             limit = min(limit, max(cut_off * time_of(result), SHORTEST_CUT_OFF))
-        for _ in range(ROUNDS - 1):
-            self.repeat(self.row.hinge.name, hinge)
-            if results:
-                self.repeat(best := fastest(results), results[best])
+        return results
+
+    def run(self, peers, cut_off, limit, saved):
+        """hinge gets as many runs as the fastest peer. `saved` results stand in for the peers'."""
+        hinge = self.checked_run(self.row.hinge, limit)
+        results = saved or self.run_peers(peers, cut_off, limit, hinge.get("gap", 1))
+        best = fastest(results)
+        if is_quick(hinge) and (best is None or is_quick(results[best])):
+            rival = None if saved else next((peer for peer in peers if peer.name == best), None)
+            for _ in range(RUNS - 1):
+                self.repeat(self.row.hinge, limit, hinge)
+                if rival:
+                    self.repeat(rival, limit, results[best])
         return {"hinge": hinge, "peers": results, "facts": self.facts()}
 
     def facts(self):

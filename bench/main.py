@@ -32,7 +32,7 @@ def parse_arguments():
     add(
         "--cut-off",
         type=float,
-        default=1.2,
+        default=1.5,
         metavar="K",
         help="stop a peer at K times the best peer's time so far (default: %(default)s)",
     )
@@ -95,11 +95,10 @@ def run_row(row, earlier_peers, arguments):
     if arguments.max_rows:
         data = data.thinned(arguments.max_rows)
     winner = fastest(earlier_peers)
-    keep = arguments.hinge_only and earlier_peers and ONE_THREAD not in row.peers
-    peers = [] if keep else sorted(row.peers, key=lambda peer: peer.name != winner)
+    peers = sorted(row.peers, key=lambda peer: peer.name != winner)
+    saved = earlier_peers if arguments.hinge_only and ONE_THREAD not in row.peers else {}
     with tempfile.TemporaryDirectory() as folder:
-        result = Race(row, data, Path(folder)).run(peers, arguments.cut_off, arguments.limit)
-    return result | {"peers": earlier_peers} if keep else result
+        return Race(row, data, Path(folder)).run(peers, arguments.cut_off, arguments.limit, saved)
 
 
 def select(arguments):

@@ -18,10 +18,17 @@ def duration(result):
     return f"{'> ' if 'over' in result else ''}{seconds * scale:.3g} {unit}"
 
 
+def gap_note(peer):
+    return (
+        f", never reached hinge's gap of {peer['missed_gap']:.0e}" if "missed_gap" in peer else ""
+    )
+
+
 def ratio(result):
     if (gain := speedup(result)) is None:
         return ""
-    bound = "> " if "over" in result["peers"][fastest(result["peers"])] else ""
+    peer = result["peers"][fastest(result["peers"])]
+    bound = "> " if "over" in peer or "missed_gap" in peer else ""
     return f"{bound}{gain:.{0 if gain >= 20 else 1 if gain >= 2 else 2}f}×"
 
 
@@ -54,7 +61,7 @@ def details(result, tolerance):
         duration(result),
         shown("bytes", "{:.0f} MB", 2**20),
         shown("objective", "{:.7g}"),
-        shown("violation", "{:.1e}") + missed + shown("gap", " (gap {:.0e})"),
+        shown("violation", "{:.1e}") + missed + shown("gap", " (gap {:.0e})") + gap_note(result),
         shown("test_accuracy", "{:.2%}")
         + shown("test_mse", "MSE {:.4g}")
         + shown("best_score", "CV {:.4g}"),
@@ -101,7 +108,8 @@ def section_text(section, results):
     for row in measured(section, results):
         result = results[row.name]
         best = fastest(result["peers"])
-        peer = f"{duration(result['peers'][best])}, {best}" if best else ""
+        rival = result["peers"].get(best)
+        peer = f"{duration(rival)}, {best}{gap_note(rival)}" if rival else ""
         summary.append(
             [
                 f"`{row.name}`",

@@ -4,7 +4,7 @@ from contenders import fastest, time_of
 
 
 def speedup(result):
-    """Over the fastest peer; a lower bound if even that one was cut off."""
+    """Over the fastest peer; a lower bound if even that one was cut off, or missed hinge's gap."""
     best = fastest(result["peers"])
     if best is None or "error" in result["peers"][best] or "seconds" not in result["hinge"]:
         return None

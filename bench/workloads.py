@@ -65,6 +65,7 @@ SECTIONS = [
     ]),
     Section("linear", "Linear kernel", [
         Row("linear-a9a", "a9a, C 1", a9a, ALL, faster(15), kernel="linear"),
+        Row("linear-a9a-gap", "a9a, C 1, to the same duality gap", a9a, [LIBLINEAR], faster(0.5), kernel="linear"),
         Row("linear-250k", "250,000 rows of 100 non-zeros, C 1", documents(250_000), [LIBLINEAR], faster(0.5), kernel="linear"),
         Row("linear-1m", "a million such rows", documents(1_000_000), [LIBLINEAR], faster(0.5), linear_from("linear-250k"), kernel="linear"),
         Row("linear-unscaled", "unscaled-overlap.svm, C 100", test_input("hard/unscaled-overlap.svm"), [LIBSVM], optimum(-2918.8147), kernel="linear", c=100),
