@@ -1,6 +1,7 @@
 #include <atomic>
 #include <chrono>
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -144,6 +145,40 @@ TEST_CASE("an error on one rank ends the call on all, and the next call works") 
     CHECK_THROWS_WITH(tune(SoftMargin{}, Rbf{}, data.x, data.y, search, options), "no score");
   }
   CHECK(train(SoftMargin{}, Rbf{}, data.x, data.y, options).report().status == Status::Converged);
+}
+
+TEST_CASE("every rank learns which rows are not separable") {
+  // The last row repeats the fourth under another label, so only one pair of classes fails.
+  const Eigen::MatrixXd x = Eigen::Vector<double, 7>(0, 1, 10, 11, 20, 21, 11);
+  const Eigen::VectorXd y = Eigen::Vector<double, 7>(0, 0, 1, 1, 2, 2, 2);
+  const auto refusal = [](const auto& call) -> std::optional<NotSeparable> {
+    try {
+      call();
+    } catch (const NotSeparable& error) {
+      return error;
+    }
+    return std::nullopt;
+  };
+  const Options options = spread();
+
+  SECTION("from training") {
+    const auto alone = refusal([&] { train(HardMargin{}, Linear{}, x, y); });
+    const auto shared = refusal([&] { train(HardMargin{}, Linear{}, x, y, options); });
+    REQUIRE(alone);
+    REQUIRE(shared);
+    CHECK(shared->rows == std::vector<Index>{3, 6});
+    CHECK(std::string(shared->what()) == alone->what());
+  }
+  SECTION("with the resolution") {
+    const bool mine = some_rank() == session().rank();
+    const auto job = [&] {
+      if (mine) throw NotSeparable({2, 5, 8}, 0.1);
+    };
+    const auto shared = refusal([&] { mpi::together(options, job); });
+    REQUIRE(shared);
+    CHECK(shared->rows == std::vector<Index>{2, 5, 8});
+    CHECK(shared->resolution == 0.1);
+  }
 }
 
 TEST_CASE("a cancellation on one rank ends the call on all") {
