@@ -8,27 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/io/libsvm_model_expansion.hpp"
 #include "hinge/io/libsvm_model_header.hpp"
 #include "hinge/io/libsvm_rows.hpp"
 
 namespace hinge {
 namespace detail {
-
-/// Gives linear machines their w, unless so many pairs of classes would dwarf the support vectors.
-inline void collapse_to_weights(std::vector<Machine>& machines, const Samples& vectors) {
-  if (!weights_are_compact(std::ssize(machines), vectors)) return;
-  const ColumnMap map = ColumnMap::of(vectors);
-  for (Machine& machine : machines) {
-    machine.weight_columns = map.columns();
-    machine.weights.assign(map.size(), 0);
-    for (std::size_t j = 0; j < machine.rows.size(); ++j) {
-      vectors.row(machine.rows[j]).for_each([&](Index column, double value) {
-        machine.weights[map.slot(column)] += machine.coefficients[j] * value;
-      });
-    }
-    for (const double weight : machine.weights) machine.squared_norm += weight * weight;
-  }
-}
 
 /// Renumbers a machine's rows by their serial numbers, which may repeat and come in any order.
 inline void use_serials(Machine& machine, const std::vector<Index>& serials) {
@@ -46,24 +31,6 @@ inline void use_serials(Machine& machine, const std::vector<Index>& serials) {
     }
     machine.coefficients.back() += coefficient;
   }
-}
-
-/// Whether two expansions agree, at a spread of support vectors, to a tenth of the usual tolerance.
-inline bool agree(const VectorExpansion& exact, const VectorExpansion& fast, int threads) {
-  std::vector<Index> rows;
-  const Index size = exact.support().rows();
-  for (Index row = 0; row < size; row += ceil_div(size, 32)) rows.push_back(row);
-  const Samples probes = exact.support().select(rows);
-  const auto values_of = [&](const VectorExpansion& expansion) {
-    Eigen::ArrayXXd values(std::ssize(exact.machines()), probes.rows());
-    expansion.evaluate(probes, threads, [&](Index i, Outputs outputs) {
-      for (Index m = 0; m < values.rows(); ++m) values(m, i) = outputs[m];
-    });
-    return values;
-  };
-  const Eigen::ArrayXXd values = values_of(exact);
-  return (values - values_of(fast)).abs().maxCoeff() <=
-         1e-4 * std::min(1.0, values.abs().maxCoeff());
 }
 
 class LibsvmReader {
@@ -175,21 +142,9 @@ class LibsvmReader {
       const bool from_zero = uses_column_zero(vectors);
       layout = {std::max(width_, features + (from_zero ? 0 : 1)), true, from_zero};
     }
-    if (header_.kernel.type == KernelType::Linear) collapse_to_weights(machines_, vectors);
-    const auto build = [&](std::vector<Machine> machines) {
-      return std::make_shared<const VectorExpansion>(std::move(machines), header_.kernel, vectors,
-                                                     layout, Scaling(), threads);
-    };
-    // The file does not say whether single precision is enough, so that is measured. It is tried
-    // only where signs alone are wanted, and on models large enough to gain by it.
-    if (header_.kernel.type != KernelType::Rbf || !header_.classifies() ||
-        !header_.prob_a.empty() || kept_ < 1000) {
-      return build(std::move(machines_));
-    }
-    const auto exact = build(machines_);
-    for (Machine& machine : machines_) machine.single_precision = true;
-    const auto fast = build(std::move(machines_));
-    return agree(*exact, *fast, threads) ? fast : exact;
+    const bool signs_only = header_.classifies() && header_.prob_a.empty();
+    return fastest_expansion(std::move(machines_), header_.kernel, vectors, layout, signs_only,
+                             threads);
   }
 
   TextLines lines_;
