@@ -177,6 +177,27 @@ TEST_CASE("Threads do not change a bit of a model of many classes") {
   CHECK((machines(1) == machines(2)));
 }
 
+TEST_CASE("Small pairs of classes that share kernel values give the model of pairs alone",
+          "[isa]") {
+  auto [x, y] = clouds(360, 700, 24);
+  if (GENERATE(false, true))
+    x.array() *= (Dice(2).matrix(360, 700, 0.2).array() != 0).cast<double>();
+  const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Rbf{}, Polynomial{.coef0 = 1});
+  const auto shared = train(SoftMargin{10}, kernel, x, y);
+  PlainGram gram(shared.kernel(), x);
+  CHECK(broken_promise(shared, x, gram, y) == flawless);
+  const auto alone = train(SoftMargin{10}, kernel, x, y, {.cache_mb = 0, .threads = 1});
+  CHECK(shared.machines() == alone.machines());
+}
+
+TEST_CASE("The promise holds at the tolerances where single precision gives out", "[isa]") {
+  const auto [x, y] = clouds(300, 400);
+  const double tolerance = GENERATE(1e-5, 5e-6, 3e-6, 2e-6);
+  const auto model = train(SoftMargin{}, Rbf{.gamma = 1.0 / 400}, x, y, {.tolerance = tolerance});
+  PlainGram gram(model.kernel(), x);
+  CHECK(broken_promise(model, x, gram, y) == flawless);
+}
+
 TEST_CASE("The check itself finds a wrong bias, a wrong multiplier and a wrong C") {
   const Eigen::MatrixXd x = features(Shape::Narrow, 100);
   PlainGram gram(kernels[2], x);

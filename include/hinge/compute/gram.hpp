@@ -19,6 +19,8 @@ enum class Precision { Single, Double };
 
 /// The cost of a kernel value above which it is quicker to keep it than to compute it again.
 inline constexpr double dear_cost = 3.5;
+/// Above this, even fetching it from the row across the diagonal is quicker.
+inline constexpr double mirror_cost = 3 * dear_cost;
 
 /// A weighted sum of points.
 struct Combination {

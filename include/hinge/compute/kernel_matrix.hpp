@@ -40,8 +40,7 @@ class KernelMatrix {
       precision_ == Precision::Single ? compact<float>(points) : compact<double>(points);
       return;
     }
-    const Index value_bytes = precision_ == Precision::Single ? 4 : 8;
-    cache_.reset(points, gram_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
+    start_afresh(points);
   }
 
   /// out[r] += the sum of weights[j] K(rows[r], points[j]), the points being distinct.
@@ -50,6 +49,17 @@ class KernelMatrix {
     if (!caches_) return gram_.multiply(rows, sum, out, precision_, threads());
     precision_ == Precision::Single ? multiply_rows<float>(rows, sum, out)
                                     : multiply_rows<double>(rows, sum, out);
+  }
+
+  /// Computes the whole matrix of some distinct points, for problems on parts of them, if it fits.
+  void preload(Indices points, Precision precision) {
+    set_precision(precision);
+    start_afresh(points);
+    if (cache_.capacity() < std::ssize(points)) return;
+    parallel_chunks(std::ssize(points), 256, 1, [&](Index first, Index count) {
+      const Indices part = points.subspan(first, count);
+      precision_ == Precision::Single ? fetch<float>(part) : fetch<double>(part);
+    });
   }
 
   /// Whether the cache has the row of a point in focus.
@@ -71,6 +81,11 @@ class KernelMatrix {
   }
 
  private:
+  void start_afresh(Indices points) {
+    const Index value_bytes = precision_ == Precision::Single ? 4 : 8;
+    cache_.reset(points, gram_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
+  }
+
   /// Reading rows is limited by memory, so thinly spread columns in focus are moved together.
   template <Real T>
   void compact(Indices points) {
@@ -103,14 +118,19 @@ class KernelMatrix {
   }
 
   template <Real T>
-  void add_cached(Indices targets, Combination sum, double* sums) {
-    const std::vector<Index> missing = cache_.admit(sum.points);
+  void fetch(Indices points) {
+    const std::vector<Index> missing = cache_.admit(points);
     try {
       if (!missing.empty()) fill_missing<T>(missing);
     } catch (...) {
       cache_.reset({}, 0, 1);  // it holds unfilled rows
       throw;
     }
+  }
+
+  template <Real T>
+  void add_cached(Indices targets, Combination sum, double* sums) {
+    fetch<T>(sum.points);
     const std::vector<T*> rows = rows_of<T>(sum.points);
     const std::vector<RowCache::Stretch> parts = cache_.stretches(targets);
     const int team = threads_for(double(rows.size() * targets.size()) / 2, threads());
@@ -134,7 +154,7 @@ class KernelMatrix {
     const auto packed = gram_.columns(missing, precision_, team);
     const std::vector<T*> rows = rows_of<T>(missing);
     std::vector<const T*> mirrors(columns.size());
-    for (std::size_t at = 0; at < columns.size() && cost() > 3 * dear_cost; ++at) {
+    for (std::size_t at = 0; at < columns.size() && cost() > mirror_cost; ++at) {
       mirrors[at] = static_cast<const T*>(cache_.find(columns[at]));
     }
     std::vector<Index> places;

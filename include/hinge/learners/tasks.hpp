@@ -82,6 +82,8 @@ class Tasks {
 
   Index size() const { return std::ssize(sides_); }
   const Sides& sides(Index t) const { return sides_[t]; }
+  Index classes() const { return std::ssize(members_); }
+  const std::vector<Index>& members(int label) const { return members_[label]; }
   bool weighted() const { return weighted_; }
 
   /// Whether each task has all the rows.

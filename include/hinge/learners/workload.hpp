@@ -6,27 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/learners/tasks.hpp"
+#include "hinge/learners/agenda.hpp"
 #include "hinge/solver/solver.hpp"
 
 // How a model's tasks are shared among threads and processes.
 namespace hinge::detail {
-
-/// Roughly, how long a task takes.
-inline double work_of(const Tasks& tasks, Index t) {
-  const auto rows = static_cast<double>(tasks.rows_in(t));
-  return rows * rows;
-}
-
-inline std::vector<Index> largest_first(const Tasks& tasks) {
-  std::vector<std::pair<double, Index>> sizes;
-  for (Index t = 0; t < tasks.size(); ++t) sizes.emplace_back(-work_of(tasks, t), t);
-  std::sort(sizes.begin(), sizes.end());
-  std::vector<Index> order;
-  order.reserve(sizes.size());
-  for (const auto& size : sizes) order.push_back(size.second);
-  return order;
-}
 
 /// Whether one task's cached rows are worth keeping for the next.
 inline bool share_cache(const Gram& gram, const Tasks& tasks) {
@@ -59,52 +43,64 @@ class MatrixPool {
   std::vector<std::unique_ptr<KernelMatrix>> idle_;
 };
 
-/// Calls body(k, solver) for each task chosen[k], which must fall in size. Large tasks take turns
+/// Calls body(k, solver) for each task chosen[k], a stretch of the agenda. Large tasks take turns
 /// with all the threads, as do those that share a cache; the others run side by side and divide it.
-inline void for_each_task(const Gram& gram, const Tasks& tasks, Indices chosen, Index cache_bytes,
+inline void for_each_task(const Gram& gram, const Agenda& agenda, Indices chosen, Index cache_bytes,
                           Monitor& monitor, FunctionRef<void(Index, Solver&)> body) {
   const int threads = thread_count(monitor.options().threads);
-  const Index count = std::ssize(chosen);
-  double work_left = 0;
-  for (const Index t : chosen) work_left += work_of(tasks, t);
+  const auto solve_run = [&](Indices run, KernelMatrix& matrix) {
+    const std::vector<Index> rows = agenda.shared_rows(run);
+    if (!rows.empty() && monitor.status() == Status::Converged) {
+      matrix.preload(rows, precision_to_try(gram, agenda.tasks().rows_in(run[0])));
+    }
+    for (const Index& task : run) {
+      Solver solver(matrix, monitor);
+      body(&task - chosen.data(), solver);
+    }
+  };
 
+  std::vector<Indices> runs;
+  for (Indices rest = chosen; !rest.empty(); rest = rest.subspan(runs.back().size())) {
+    runs.push_back(agenda.first_run(rest));
+  }
+  const Index count = std::ssize(runs);
   Index next = 0;
   {
     KernelMatrix shared(gram, cache_bytes, threads);
-    for (; next < count; ++next) {
-      const double work = work_of(tasks, chosen[next]);
+    for (double work_left = agenda.work_of(chosen); next < count; ++next) {
+      const double work = agenda.work_of(runs[next]);
       const bool small = work * 2 * threads < work_left || (work < 1e7 && next + 1 < count);
-      if (threads > 1 && small && !share_cache(gram, tasks)) break;
-      Solver solver(shared, monitor);
-      body(next, solver);
+      if (threads > 1 && small && !share_cache(gram, agenda.tasks())) break;
+      solve_run(runs[next], shared);
       work_left -= work;
     }
   }
   MatrixPool pool(gram, cache_bytes / threads);
   parallel_for(count - next, threads, [&](Index k) {
     std::unique_ptr<KernelMatrix> matrix = pool.take();
-    Solver solver(*matrix, monitor);
-    body(next + k, solver);
+    solve_run(runs[next + k], *matrix);
     pool.give_back(std::move(matrix));
   });
 }
 
-/// Cuts the ordered tasks into batches. These shrink towards the end, so that processes finish
-/// together, unless their tasks share a cache: then each process gets one.
-inline std::vector<Indices> batches_of(const Tasks& tasks, Indices order, int processes,
-                                       bool one_each) {
-  double total = 0;
-  for (const Index t : order) total += work_of(tasks, t);
+/// Cuts the agenda into batches. These shrink towards the end, so that processes finish together,
+/// unless their tasks share a cache: then each process gets one.
+inline std::vector<Indices> batches_of(const Agenda& agenda, int processes, bool one_each) {
+  Indices rest = agenda.order();
+  if (processes == 1) return {rest};
+  const double total = agenda.work_of(rest);
   std::vector<Indices> batches;
-  for (double left = total; !order.empty();) {
+  for (double left = total; !rest.empty();) {
     const double wanted = (one_each ? total : std::max(left / 3, total / 128)) / processes;
-    Index size = 0;
+    std::size_t size = 0;
     double work = 0;
-    while (size < std::ssize(order) && (work <= 0 || work < wanted || processes == 1)) {
-      work += work_of(tasks, order[size++]);
+    while (size < rest.size() && (work <= 0 || work < wanted)) {
+      const Indices run = agenda.first_run(rest.subspan(size));
+      work += agenda.work_of(run);
+      size += run.size();
     }
-    batches.push_back(order.first(size));
-    order = order.subspan(size);
+    batches.push_back(rest.first(size));
+    rest = rest.subspan(size);
     left -= work;
   }
   return batches;
@@ -114,13 +110,13 @@ inline std::vector<Indices> batches_of(const Tasks& tasks, Indices order, int pr
 inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
                                        const Scheduler& scheduler, Monitor& monitor,
                                        FunctionRef<Fitted(Index, Solver&)> train) {
-  const std::vector<Index> order = largest_first(tasks);
+  const Agenda agenda(gram, tasks);
   const std::vector<Indices> batches =
-      batches_of(tasks, order, scheduler.processes(), share_cache(gram, tasks));
+      batches_of(agenda, scheduler.processes(), share_cache(gram, tasks));
   const auto run = [&](Index batch) {
     const Indices chosen = batches[batch];
     JobResult result{.fitted = std::vector<Fitted>(chosen.size())};
-    for_each_task(gram, tasks, chosen, monitor.options().cache_bytes(), monitor,
+    for_each_task(gram, agenda, chosen, monitor.options().cache_bytes(), monitor,
                   [&](Index k, Solver& solver) {
                     result.fitted[k] = train(chosen[k], solver);
                     monitor.finish_problem();
@@ -131,7 +127,7 @@ inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
   for (const Indices batch : batches) jobs.problems.push_back(std::ssize(batch));
   monitor.expect(tasks.size());
   std::vector<Fitted> fitted(tasks.size());
-  auto task = order.begin();
+  auto task = agenda.order().begin();
   for (JobResult& result : scheduler.run(jobs, monitor)) {
     for (Fitted& each : result.fitted) fitted[*task++] = std::move(each);
   }

@@ -61,8 +61,9 @@ class Path {
 
   void train(std::span<Step> steps, Index cache_bytes) {
     for (Step& step : steps) step.machines.resize(tasks_.size());
-    const std::vector<Index> order = largest_first(tasks_);
-    for_each_task(gram_, tasks_, order, cache_bytes, monitor_, [&](Index k, Solver& solver) {
+    const Agenda agenda(gram_, tasks_);
+    const Indices order = agenda.order();
+    for_each_task(gram_, agenda, order, cache_bytes, monitor_, [&](Index k, Solver& solver) {
       const Index t = order[k];
       const Task task = tasks_[t];
       const Machine* earlier = &last_[t];

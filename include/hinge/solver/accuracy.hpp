@@ -69,6 +69,13 @@ inline double measured_noise(const Gram& gram, const Problem& problem, const Sol
   return largest;
 }
 
+/// Single, unless a problem is too small to gain by it or the kernel too coarse in it.
+inline Precision precision_to_try(const Gram& gram, Index variables) {
+  const double cost = gram.cost(Precision::Single);
+  const bool gains = cost > mirror_cost || static_cast<double>(variables) * cost > 200;
+  return gains && gram.single_precision_error() < 1e-2 ? Precision::Single : Precision::Double;
+}
+
 /// The error of K b in single precision if every rounding went the same way.
 inline double single_error_bound(const Gram& gram, const std::vector<double>& values) {
   double total = 0;

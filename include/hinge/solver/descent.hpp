@@ -32,6 +32,8 @@ inline void add_product_at(KernelMatrix& matrix, Indices points, Indices distinc
 /// violators; shrinking's is every variable still in play, and is itself decomposed.
 class Descent {
  public:
+  static constexpr Index one_block = 512;  ///< A problem up to this size is not decomposed.
+
   Descent(KernelMatrix& matrix, bool shrinking)
       : matrix_(matrix), blocks_(matrix), shrinking_(shrinking) {}
 
@@ -68,7 +70,6 @@ class Descent {
   }
 
  private:
-  static constexpr Index one_block = 512;
   static constexpr Index least_fresh = 320;
   static constexpr Index most_fresh = 768;
   static constexpr double cheap_enough_to_try = 10;  ///< As one block, whose rows are not cached.

@@ -92,10 +92,9 @@ class Solver {
 
   /// For values up to the given size.
   Precision precision_for(const Problem& problem, double size, double target) const {
-    const double error = gram().single_precision_error();
-    const bool worthwhile = double(problem.variables.size()) * gram().cost(Precision::Single) > 200;
-    return worthwhile && error < 1e-2 && 10 * error * size < target ? Precision::Single
-                                                                    : Precision::Double;
+    const bool is_fine_enough = 10 * gram().single_precision_error() * size < target;
+    return is_fine_enough ? precision_to_try(gram(), std::ssize(problem.variables))
+                          : Precision::Double;
   }
 
   void begin(const Problem& problem, std::vector<double> start, Precision precision) {
