@@ -109,11 +109,13 @@ class Panels {
       }
       return;
     }
-    constexpr Index stretch = 32;  // of features, so that the lines being written stay in cache
+    constexpr Index stretch = 64;  // of features, so that the lines being written stay in cache
     for (Index first = 0; first < depth_; first += stretch) {
       const Index end = std::min(first + stretch, depth_);
       for (Index j = 0; j < std::ssize(points); ++j) {
         const T* const values = points[j].values;
+        // There are too many points for the processor to foresee each one's next stretch.
+        for (Index k = end; k < std::min(end + stretch, depth_); k += 8) prefetch(values + k);
         for (Index k = first; k < end; ++k) panel[k * width + j] = values[k];
       }
     }
