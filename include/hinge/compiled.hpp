@@ -14,6 +14,7 @@
 #include "hinge/selection/cross_validate.hpp"
 #include "hinge/selection/tune.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): INSTANCE stands for keywords.
 // clang-format off
 #define HINGE_FORMULATION(INSTANCE, F)                                                             \
   INSTANCE Fit fit_of(const F&);                                                                   \
@@ -48,5 +49,6 @@
   HINGE_FORMULATION(INSTANCE, Svdd)                                                                \
   }
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 HINGE_INSTANCES(extern template)

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <functional>
 #include <utility>
 #include <vector>
 

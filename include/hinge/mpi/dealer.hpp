@@ -5,12 +5,12 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "hinge/core/function_ref.hpp"
 #include "hinge/mpi/communicator.hpp"
 #include "hinge/solver/monitor.hpp"
 

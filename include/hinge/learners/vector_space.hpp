@@ -1,0 +1,113 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "hinge/compute/entry_gram.hpp"
+#include "hinge/compute/exact_dot.hpp"
+#include "hinge/compute/linear_gram.hpp"
+#include "hinge/core/deferred.hpp"
+#include "hinge/learners/tasks.hpp"
+#include "hinge/models/vector_expansion.hpp"
+
+namespace hinge::detail {
+
+/// Checked and scaled training rows.
+struct Features {
+  Layout layout;
+  Scaling scaling;
+  Samples x;
+};
+
+template <Deferred = void>
+Features prepare_features(const Samples& raw, std::span<const double> weights, Scale method,
+                          int threads) {
+  require(raw.cols() > 0, {"x is empty: it has no columns"});
+  check_values(raw, threads);
+  Features features{layout_of(raw), fit_scaling(method, raw, weights), {}};
+  features.x = features.scaling.apply(raw, threads);
+  return features;
+}
+
+template <Deferred = void>
+std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
+                                  const Targets& targets, const Options& options) {
+  if (kernel.type == KernelType::Precomputed) {
+    require(options.scaling == Scale::None, {"a precomputed kernel cannot be scaled"});
+    return std::make_unique<StoredGram>(x, options.threads);
+  }
+  if (needs_exact_dot(kernel, x)) {
+    const auto block = [kernel, x](Indices rows, Indices columns, double* out, Index stride) {
+      for (const Index i : rows) {
+        for (std::size_t j = 0; j < columns.size(); ++j) {
+          out[j] = kernel.profile(exact_dot(x.row(i), x.row(columns[j])));
+        }
+        out += stride;
+      }
+    };
+    return std::make_unique<CallableGram>(x.rows(), block);
+  }
+  const Index classes = targets.classes.count();
+  const bool has_few_machines = classes <= 8 || options.multiclass == Multiclass::OneVsAll;
+  if (kernel.type == KernelType::Linear &&
+      (has_few_machines || weights_are_compact(machines_needed(classes, options.multiclass), x))) {
+    return std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, options.threads);
+  }
+  return std::make_unique<VectorGram>(kernel, x, options.threads);
+}
+
+/// The space of a built-in kernel; see spaces.hpp.
+class VectorSpace {
+ public:
+  using Expansion = VectorExpansion;
+
+  VectorSpace(const BuiltinKernel& kernel, const Samples& raw, const Targets& targets,
+              const Options& options)
+      : kernel_(kernel),
+        features_(prepare_features(raw, targets.weights, options.scaling, options.threads)),
+        threads_(options.threads) {
+    const Samples& x = features_.x;
+    kernel.check();
+    if (kernel.uses_gamma() && !kernel.gamma) kernel_.gamma = default_gamma(x, targets.weights);
+    gram_ = choose_gram(kernel_, x, targets, options);
+  }
+
+  const BuiltinKernel& kernel() const { return kernel_; }
+  const Gram& gram() const { return *gram_; }
+
+  /// Gives up the Gram matrix, so that its memory and the model's are not needed at once.
+  template <Deferred = void>
+  std::shared_ptr<const Expansion> expand(std::vector<Machine> machines) && {
+    const bool precomputed = kernel_.type == KernelType::Precomputed;
+    if (precomputed) fold_self_terms(machines);
+    gram_.reset();
+    Samples support =
+        precomputed ? Samples() : features_.x.select(support_rows(machines), threads_);
+    return std::make_shared<const Expansion>(std::move(machines), kernel_, std::move(support),
+                                             features_.layout, std::move(features_.scaling),
+                                             threads_);
+  }
+
+ private:
+  /// A new sample's K(x, x) is not among its precomputed values, so it must be the same for all.
+  void fold_self_terms(std::vector<Machine>& machines) const {
+    const std::vector<double>& diagonal = gram_->diagonal();
+    for (Machine& machine : machines) {
+      if (machine.self_weight == 0) continue;
+      for (const double self : diagonal) {
+        require(std::abs(self - diagonal[0]) <= 1e-9 * std::abs(self),
+                {"SVDD needs K(x, x), so a precomputed kernel must have a constant diagonal"});
+      }
+      machine.bias += std::exchange(machine.self_weight, 0) * diagonal[0];
+    }
+  }
+
+  BuiltinKernel kernel_;
+  Features features_;
+  int threads_;
+  std::unique_ptr<Gram> gram_;
+};
+
+}  // namespace hinge::detail
