@@ -22,7 +22,7 @@ void for_each_pair(const Row& a, const Row& b, const Visit& visit) {
 }
 
 /// a.b as if in twice the precision: each product's and each sum's rounding error is found exactly,
-/// and added at the end (Ogita, Rump and Oishi, 2005). `volatile` keeps the compiler from fusing or
+/// and added at the end. `volatile` keeps the compiler from fusing or
 /// regrouping the steps.
 HINGE_NOINLINE inline double exact_dot(const Row& a, const Row& b) {
   double sum = 0;
