@@ -26,7 +26,6 @@ configure_file(lessons.cpp.in lessons.cpp @ONLY)
 hinge_add_executable(lessons "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp")
 target_link_libraries(lessons PRIVATE hinge_bulk)
 
-
 add_subdirectory(libsvm)
 
 find_package(CLI11 QUIET)

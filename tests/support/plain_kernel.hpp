@@ -44,8 +44,8 @@ PlainRows plain_rows(const X& x) {
 inline Exact plain_kernel(const BuiltinKernel& kernel, const PlainRow& x, const PlainRow& z) {
   Exact product = 0;
   Exact distance = 0;
-  Quadruple finer_product =
-      0;  // the sigmoid of long rows depends on what is left when terms cancel
+  // The sigmoid of long rows depends on what is left when terms cancel.
+  Quadruple finer_product = 0;
   for (auto a = x.begin(), b = z.begin(); a != x.end() || b != z.end();) {
     const bool in_x = a != x.end() && (b == z.end() || a->first <= b->first);
     const bool in_z = b != z.end() && (a == x.end() || b->first <= a->first);

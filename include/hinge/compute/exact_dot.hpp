@@ -22,8 +22,7 @@ void for_each_pair(const Row& a, const Row& b, const Visit& visit) {
 }
 
 /// a.b as if in twice the precision: each product's and each sum's rounding error is found exactly,
-/// and added at the end. `volatile` keeps the compiler from fusing or
-/// regrouping the steps.
+/// and added at the end. `volatile` keeps the compiler from fusing or regrouping the steps.
 HINGE_NOINLINE inline double exact_dot(const Row& a, const Row& b) {
   double sum = 0;
   double errors = 0;

@@ -32,6 +32,7 @@ inline bool uses_column_zero(const Samples& x) {
 
 inline Layout layout_of(const Samples& x) { return {x.cols(), x.is_sparse(), uses_column_zero(x)}; }
 
+/// Read in place, since as_samples would copy a matrix that is not compressed.
 inline bool uses_column_zero(const SparseRowMatrix& x) {
   for (Index i = 0; i < x.rows(); ++i) {
     const SparseRowMatrix::InnerIterator first(x, i);

@@ -12,8 +12,8 @@ namespace hinge::detail {
 
 /// Gives linear machines their w, unless so many pairs of classes would dwarf the support vectors.
 inline void collapse_to_weights(std::vector<Machine>& machines, const Samples& vectors) {
-  if (!weights_are_compact(std::ssize(machines), vectors)) return;
   const ColumnMap map = ColumnMap::of(vectors);
+  if (!weights_are_compact(std::ssize(machines), vectors, map)) return;
   for (Machine& machine : machines) {
     machine.weight_columns = map.columns();
     machine.weights.assign(map.size(), 0);

@@ -50,9 +50,10 @@ std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
     return std::make_unique<CallableGram>(x.rows(), block);
   }
   const Index classes = targets.classes.count();
+  const Index machines = machines_needed(classes, options.multiclass);
   const bool has_few_machines = classes <= 8 || options.multiclass == Multiclass::OneVsAll;
   if (kernel.type == KernelType::Linear &&
-      (has_few_machines || weights_are_compact(machines_needed(classes, options.multiclass), x))) {
+      (has_few_machines || weights_are_compact(machines, x, ColumnMap::of(x)))) {
     return std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, options.threads);
   }
   return std::make_unique<VectorGram>(kernel, x, options.threads);

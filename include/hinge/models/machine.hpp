@@ -67,8 +67,8 @@ inline bool any_keeps_weights(const std::vector<Machine>& machines) {
 }
 
 /// A w for each of thousands of pairs of classes, over a wide vocabulary, would dwarf the data x.
-inline bool weights_are_compact(Index machines, const Samples& x) {
-  return machines * ColumnMap::of(x).size() <= 8 * x.stored_values() + (1 << 20);
+inline bool weights_are_compact(Index machines, const Samples& x, const ColumnMap& columns) {
+  return machines * columns.size() <= 8 * x.stored_values() + (1 << 20);
 }
 
 /// The training rows that any machine uses, ascending.
