@@ -113,9 +113,8 @@ TEST_CASE_METHOD(Workspace, "tune refits at its best point, and scores as train 
 }
 
 TEST_CASE_METHOD(Workspace, "The defaults do well on public data") {
-  if (!data_path("svmguide1")) return;
   std::filesystem::create_directory_symlink(
-      std::filesystem::absolute(*data_path("svmguide1")).parent_path(), *this / "data");
+      std::filesystem::absolute(data_path("svmguide1")).parent_path(), *this / "data");
   CHECK(report("hinge train data/svmguide1 -o m --test data/svmguide1.t")["test"]["accuracy"] >=
         0.96);
   CHECK(report("hinge train data/reuters -o m --test data/reuters.t")["test"]["accuracy"] >= 0.96);

@@ -70,11 +70,11 @@ TEST_CASE_METHOD(Workspace, "Other models and the search are drawn, or refused w
   CHECK_THAT(refusal("hinge plot m --grid -o p.svg"), ContainsSubstring("hinge tune"));
 }
 
-TEST_CASE_METHOD(Workspace, "Exported models predict as the model does") {
+TEST_CASE_METHOD(Workspace, "A model exported to C predicts as the model does") {
   const bool quantity = GENERATE(false, true);
   write("t.csv", lattice(90, quantity));
   write("new.svm", lattice(300, quantity, true));
-  out("hinge train t.csv -o m && hinge export m -o m.h && hinge export m -o m.libsvm");
+  out("hinge train t.csv -o m && hinge export m -o m.h");
   const std::string expected = out("hinge predict m new.svm");
 
   write("main.c", std::string(R"(#include <stdio.h>
@@ -87,10 +87,16 @@ int main(void) {
                       "\n}\n");
   check_same_numbers(
       out("cc -std=c99 -pedantic -Wall -Werror main.c -lm -o main && ./main < new.svm"), expected);
+}
 
-  if (run("command -v svm-predict").status != 0) return;
+TEST_CASE_METHOD(Workspace, "A model exported for LIBSVM predicts as the model does") {
+  need_program("svm-predict");
+  const bool quantity = GENERATE(false, true);
+  write("t.csv", lattice(90, quantity));
+  write("new.svm", lattice(300, quantity, true));
+  out("hinge train t.csv -o m && hinge export m -o m.libsvm");
   out("svm-scale -r m.libsvm.range new.svm > scaled && svm-predict scaled m.libsvm theirs");
-  check_same_numbers(read("theirs"), expected);
+  check_same_numbers(read("theirs"), out("hinge predict m new.svm"));
 }
 
 TEST_CASE_METHOD(Workspace, "Export says how text labels and categories are numbered") {

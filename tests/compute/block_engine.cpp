@@ -8,6 +8,7 @@
 #include "hinge/solver/options.hpp"
 #include "support/catch.hpp"
 #include "support/plain_kernel.hpp"
+#include "support/skip.hpp"
 #include "support/synthetic.hpp"
 
 namespace hinge::test {
@@ -105,7 +106,7 @@ TEST_CASE("Fault: sizes overflow 32 bits") {
   const std::vector<Index> points = detail::all_indices(2500);
   detail::RowCache cache(2500 * row_bytes);
   cache.reset(points, 2500, row_bytes);
-  if (cache.capacity() < 2500) return;  // the system would not promise that much
+  skip_unless(cache.capacity() >= 2500, "the system does not promise 2.5 GB");
   cache.admit(points);
   CHECK(static_cast<char*>(cache.find(2499)) - static_cast<char*>(cache.find(0)) ==
         2499 * row_bytes);

@@ -213,13 +213,12 @@ TEST_CASE("The public data sets read as the standard library's streams read them
       {"w8a", 49'749, 300},
   }));
   const auto path = data_path(name);
-  if (!path) return;
   CAPTURE(name);
-  const Dataset data = read_libsvm(*path);
+  const Dataset data = read_libsvm(path);
   REQUIRE(data.x.rows() == rows);
   CHECK(data.x.cols() == features + 1);
 
-  std::ifstream file(*path);
+  std::ifstream file(path);
   Index entries = 0;
   Index differences = 0;
   std::string line;

@@ -159,9 +159,8 @@ TEST_CASE("held-out log loss is within 2% of LIBSVM's") {
                             Case{"reuters", 4, 1, Scale::None, 0.07701},
                             Case{"letter", 16, 4, Scale::None, 0.09962});
   const auto path = test::data_path(set.name);
-  if (!path) return;
-  const auto data = read_libsvm(*path);
-  const auto held_out = read_libsvm(path->string() + ".t");
+  const auto data = read_libsvm(path);
+  const auto held_out = read_libsvm(path.string() + ".t");
   const auto model = train_calibrated(SoftMargin{.c = set.c}, Rbf{.gamma = set.gamma}, data.x,
                                       data.y, {.scaling = set.scaling});
   CHECK(log_loss_of(model, held_out.x, held_out.y) < 1.02 * set.libsvm);

@@ -60,7 +60,6 @@ void check_agreement(const Workshop& shop, const std::string& flags, bool convex
 }
 
 TEST_CASE("Each formulation agrees with LIBSVM's under each kernel") {
-  if (!has_libsvm()) return;
   const std::string formulation =
       GENERATE("-s 0 -c 2", "-s 0 -c 0.5 -w7 3 -w-2 0.5", "-s 1 -n 0.53", "-s 2 -n 0.23",
                "-s 3 -c 2 -p 0.2", "-s 4 -c 2 -n 0.43");
@@ -80,7 +79,6 @@ TEST_CASE("Each formulation agrees with LIBSVM's under each kernel") {
 }
 
 TEST_CASE("Two classes come in LIBSVM's order, whichever is first in the file") {
-  if (!has_libsvm()) return;
   const auto [first, second] = GENERATE(std::pair(-1.0, 1.0), std::pair(1.0, -1.0),
                                         std::pair(0.0, 1.0), std::pair(4.0, 2.0));
   Synthetic data = clouds(80, 3);
@@ -92,7 +90,6 @@ TEST_CASE("Two classes come in LIBSVM's order, whichever is first in the file") 
 }
 
 TEST_CASE("A precomputed kernel's rows may be any selection from the matrix") {
-  if (!has_libsvm()) return;
   const Synthetic data = clouds(40, 3);
   const Workshop shop;
   shop.write_rows("test", data.x * data.x.transpose(), data.y, true);
@@ -106,7 +103,6 @@ TEST_CASE("A precomputed kernel's rows may be any selection from the matrix") {
 }
 
 TEST_CASE("Public data sets give LIBSVM's results") {
-  if (!has_libsvm()) return;
   const auto [set, test, flags] = GENERATE(table<std::string, std::string, std::string>(
       {{"svmguide1", "svmguide1.t", "-c 2 -g 2"},
        {"svmguide1", "svmguide1.t", "-t 0"},
@@ -118,7 +114,8 @@ TEST_CASE("Public data sets give LIBSVM's results") {
        {"abalone", "abalone", "-s 3 -c 4 -g 1"},
        {"abalone", "abalone", "-s 4 -n 0.3"}}));
   const Workshop shop;
-  if (!shop.borrow(set, "train") || !shop.borrow(test, "test")) return;
+  shop.borrow(set, "train");
+  shop.borrow(test, "test");
   if (set.starts_with("svmguide")) {
     shop.write("train", shop.run(theirs, "svm-scale -s @range @train"));
     shop.write("test", shop.run(theirs, "svm-scale -r @range @test"));
@@ -131,7 +128,7 @@ TEST_CASE("Public data sets give LIBSVM's results") {
 // free support vectors 0.006 off the margin at any tolerance, so the optimality conditions decide.
 TEST_CASE("At a very narrow margin, free support vectors still lie on it") {
   const Workshop shop;
-  if (!shop.borrow("svmguide3", "raw")) return;
+  shop.borrow("svmguide3", "raw");
   shop.write("train", shop.run(ours, "svm-scale @raw"));
   shop.run(ours, "svm-train -s 1 -n 0.2 -e 1e-6 @train @model");
   const Model<> model = read_libsvm_model(shop / "model").model;

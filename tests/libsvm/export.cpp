@@ -21,7 +21,6 @@ void check_export(const auto& model, const Eigen::MatrixXd& x, double tolerance 
   const Eigen::VectorXd expected = model.predict(x).template cast<double>();
   CHECK(expected.minCoeff() < expected.maxCoeff());
   for (const Maker maker : {ours, theirs}) {
-    if (maker == theirs && !has_libsvm()) continue;
     shop.write_rows("test", x, expected);
     if (scaled) shop.write("test", shop.run(maker, "svm-scale -r @range @test"));
     CHECK(distance(shop.predict(maker, "@model"), expected) <= tolerance);

@@ -13,7 +13,8 @@ TEST_CASE("The table of Hsu, Chang and Lin's practical guide") {
       table<std::string, std::string, int, int, int>({{"svmguide1", "-c 2 -g 2", 2677, 3846, 3875},
                                                       {"svmguide3", "-c 128 -g 0.125", 1, 5, 36}}));
   const Workshop shop;
-  if (!shop.borrow(set, "train") || !shop.borrow(set + ".t", "test")) return;
+  shop.borrow(set, "train");
+  shop.borrow(set + ".t", "test");
   const auto right = [&](const std::string& flags) {
     shop.run(ours, "svm-train " + flags + " @train @model");
     return figure(shop.run(ours, "svm-predict @test @model @out"), "% (");
@@ -27,35 +28,26 @@ TEST_CASE("The table of Hsu, Chang and Lin's practical guide") {
 
 TEST_CASE("a9a reaches its known objective and accuracy") {
   const Workshop shop;
-  if (!shop.borrow("a9a", "train") || !shop.borrow("a9a.t", "test")) return;
+  shop.borrow("a9a", "train");
+  shop.borrow("a9a.t", "test");
   CHECK_THAT(figure(shop.run(ours, "svm-train -c 1 -g 0.05 @train @model"), "obj = "),
              WithinRel(-10725.85, 1e-5));
   CHECK_THAT(figure(shop.run(ours, "svm-predict @test @model @out"), "Accuracy = "),
              WithinAbs(85.09, 0.05));
 }
 
-std::string found_on_path(const std::string& program) {
-  return line_of(run_program({"sh", "-c", "command -v " + program}).out, "/");
-}
-
-bool has_grid_script() {
-  const bool found = !found_on_path("svm-grid").empty() && !found_on_path("python3").empty();
-  if (!found) WARN("skipped: svm-grid or python3 is not on the PATH");
-  return found;
-}
-
 /// What LIBSVM's grid script prints. Debian's copy asks for `python`, which Debian does not have.
 std::string grid_search(const std::string& trainer, const std::string& flags,
                         const Workshop& shop) {
   const ProgramResult result = run_program(
-      {"sh", "-c", R"(timeout 120 python3 "$0" -svmtrain "$1" -gnuplot null -out null $2 "$3")",
-       found_on_path("svm-grid"), trainer, flags, (shop / "train").string()});
+      {"sh", "-c", R"(timeout 120 "$4" "$0" -svmtrain "$1" -gnuplot null -out null $2 "$3")",
+       need_program("svm-grid"), trainer, flags, (shop / "train").string(),
+       need_program("python3")});
   REQUIRE(result.status == 0);
   return result.out;
 }
 
 TEST_CASE("LIBSVM's grid script runs on our svm-train") {
-  if (!has_libsvm() || !has_grid_script()) return;
   const Synthetic data = clouds(30, 2);
   const Workshop shop;
   shop.write_rows("train", data.x, data.y);
@@ -63,10 +55,10 @@ TEST_CASE("LIBSVM's grid script runs on our svm-train") {
   const std::string flags = "-v 30 -log2c 1,5,2 -log2g 3,-3,-3";
   const std::string found = grid_search(program_path("svm-train").string(), flags, shop);
   CHECK(figures(found, "[local] ").size() == 9);
-  CHECK(found == grid_search(found_on_path("svm-train"), flags, shop));
+  CHECK(found == grid_search(need_program("svm-train"), flags, shop));
 }
 
-TEST_CASE("A point with no solution gets the worst score, so that the grid script goes on") {
+TEST_CASE("A point with no solution gets the worst score") {
   const Workshop shop;
   shop.write("train", "1 1:1\n1 1:1.1\n2 1:-1\n2 1:-1.1\n");
   const ProgramResult result = shop.attempt(ours, "svm-train -t 1 -d 9 -g 1e30 -v 2 @train");
@@ -74,8 +66,11 @@ TEST_CASE("A point with no solution gets the worst score, so that the grid scrip
   CHECK(result.out == "Cross Validation Accuracy = 0%\n");
   CHECK_THAT(result.err, ContainsSubstring("too large"));
   CHECK(shop.attempt(ours, "svm-train -c -1 -v 2 @train").out.empty());
+}
 
-  if (!has_grid_script()) return;
+TEST_CASE("The grid script goes on past a point with no solution") {
+  const Workshop shop;
+  shop.write("train", "1 1:1\n1 1:1.1\n2 1:-1\n2 1:-1.1\n");
   // The script starts in the middle, where the kernel overflows.
   const std::string flags = "-t 1 -d 9 -v 2 -log2c null -log2g 0,200,100";
   const std::string trainer = program_path("svm-train").string();
@@ -125,8 +120,7 @@ TEST_CASE("svm-predict gives a tie to the class that the model lists first") {
              "svm_type c_svc\nkernel_type linear\nnr_class 3\ntotal_sv 0\nrho -1 9 -1\nlabel 5 1 "
              "3\nnr_sv 0 0 0\nSV\n");
   shop.write("test", "5 1:1\n");
-  CHECK(shop.predict(ours, "@model")(0) == 5);
-  if (has_libsvm()) CHECK(shop.predict(theirs, "@model")(0) == 5);
+  CHECK(shop.predict(GENERATE(ours, theirs), "@model")(0) == 5);
 }
 
 TEST_CASE("The model's default name is the training file's, in the current folder") {

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <string>
 
+#include "support/skip.hpp"
 #include "support/synthetic.hpp"
 #include "workshop.hpp"
 
@@ -8,7 +9,6 @@ namespace hinge::test {
 namespace {
 
 TEST_CASE("Class probabilities are exchanged with LIBSVM, and are as good as its own") {
-  if (!has_libsvm()) return;
   const int classes = GENERATE(2, 4);
   const std::string flags = GENERATE("-s 0", "-s 1 -n 0.6");
   // The file lists the classes from the greatest down, or from the least up.
@@ -40,7 +40,6 @@ TEST_CASE("Class probabilities are exchanged with LIBSVM, and are as good as its
 }
 
 TEST_CASE("A regressor's error distribution is exchanged with LIBSVM") {
-  if (!has_libsvm()) return;
   const std::string flags = GENERATE("-s 3", "-s 4");
   Synthetic data = wave(500, 2);
   data.y[0] = 30;  // An outlier, which would add a third to the scale.
@@ -66,10 +65,16 @@ TEST_CASE("One-class probabilities rise by tenths with the decision value") {
   shop.run(ours, "svm-predict -b 1 @test @model @out");
   CHECK(shop.read("out") ==
         "label normal outlier\n-1 0.001 0.999\n-1 0.1 0.9\n-1 0.5 0.5\n1 0.9 0.1\n1 0.999 0.001\n");
+}
 
-  // Older versions of LIBSVM, such as 3.24, do not have them.
-  if (!has_libsvm() || shop.attempt(theirs, "svm-train -s 2 -b 1 @train @theirs").status != 0)
-    return;
+TEST_CASE("One-class probabilities are exchanged with LIBSVM") {
+  const Workshop shop;
+  shop.write_rows("train", Eigen::VectorXd::LinSpaced(60, 1, 60), Eigen::VectorXd::Ones(60));
+  skip_unless(shop.attempt(theirs, "svm-train -s 2 -b 1 @train @theirs").status == 0,
+              "this version of LIBSVM has no one-class probabilities");
+  shop.run(ours, "svm-train -s 2 -t 0 -n 0.175 -b 1 @train @model");
+  shop.write("test", "1 1:1.9\n1 1:2.1\n1 1:10.9\n1 1:54.9\n1 1:55.1\n");
+  shop.run(ours, "svm-predict -b 1 @test @model @out");
   const std::string expected = shop.read("out");
   shop.run(theirs, "svm-predict -b 1 @test @model @out");
   CHECK(shop.read("out") == expected);
@@ -79,7 +84,6 @@ TEST_CASE("One-class probabilities rise by tenths with the decision value") {
 }
 
 TEST_CASE("Cross-validation scores as LIBSVM's does when both leave one out") {
-  if (!has_libsvm()) return;
   const std::string flags =
       GENERATE("-s 0", "-s 0 -t 4", "-s 0 -w1 4", "-s 1", "-s 2 -n 0.3", "-s 3", "-s 4 -n 0.43");
   Synthetic data = flags[3] >= '3' ? wave(40, 3) : clouds(40, 3);

@@ -7,7 +7,6 @@ namespace hinge::test {
 namespace {
 
 TEST_CASE("svm-scale prints LIBSVM's bytes, from either side's range file") {
-  if (!has_libsvm()) return;
   const std::string flags = GENERATE("", "-l 0", "-l 2 -u 10 -y -1 1");
   Dice dice(1);
   Eigen::MatrixXd x = dice.matrix(60, 8, 0.5) * 100;

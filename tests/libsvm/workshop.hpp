@@ -12,14 +12,8 @@
 
 namespace hinge::test {
 
-/// Whose program to run. LIBSVM's are those on the PATH.
+/// Whose program to run. LIBSVM's are those on the PATH, and without them the test is skipped.
 enum Maker { ours, theirs };
-
-inline bool has_libsvm() {
-  static const bool found = run_program({"svm-train"}).status != 127;
-  if (!found) WARN("skipped: LIBSVM's svm-train is not on the PATH");
-  return found;
-}
 
 /// A folder in which to run command lines. A word such as @model is a file in it.
 class Workshop : public TemporaryFolder {
@@ -30,7 +24,7 @@ class Workshop : public TemporaryFolder {
     for (std::string word; words >> word;) {
       command.push_back(word[0] == '@' ? (*this / word.substr(1)).string() : word);
     }
-    if (maker == ours) command[0] = program_path(command[0]).string();
+    command[0] = maker == ours ? program_path(command[0]).string() : need_program(command[0]);
     return run_program(command, input);
   }
 
@@ -52,11 +46,9 @@ class Workshop : public TemporaryFolder {
 
   std::string read(std::string_view name) const { return read_file(*this / name); }
 
-  /// Brings in a public data set under another name, if HINGE_DATA_DIR is set.
-  bool borrow(std::string_view set, std::string_view name) const {
-    const auto source = data_path(set);
-    if (source) write(name, read_file(*source));
-    return source.has_value();
+  /// Brings in a public data set under another name.
+  void borrow(std::string_view set, std::string_view name) const {
+    write(name, read_file(data_path(set)));
   }
 
   /// Writes rows with one-based indices; a kernel matrix's start with their serial numbers.

@@ -1,4 +1,5 @@
 if(NOT TARGET hinge::mpi OR NOT MPIEXEC_EXECUTABLE)
+  hinge_skip_test(mpi "MPI was not found, or is turned off")
   return()
 endif()
 
@@ -12,16 +13,21 @@ function(hinge_add_mpi_test name ranks)
   set_tests_properties(mpi.${name} PROPERTIES TIMEOUT 300)  # a fault here is often a hang
 endfunction()
 
-foreach(ranks 1 2 5)
+hinge_add_mpi_test(1 1 $<TARGET_FILE:hinge_test_mpi> ~[several]~[large])
+foreach(ranks 2 5)
   hinge_add_mpi_test(${ranks} ${ranks} $<TARGET_FILE:hinge_test_mpi>)
 endforeach()
 cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
 if(megabytes GREATER 7000)  # it holds 2 GB on each rank
   hinge_add_mpi_test(large 2 $<TARGET_FILE:hinge_test_mpi> [large])
+else()
+  hinge_skip_test(mpi.large "it needs 7 GB of memory")
 endif()
 
 if(TARGET hinge_cli)
   add_test(NAME mpi.program
            COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/program" "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:hinge_cli>)
   set_tests_properties(mpi.program PROPERTIES TIMEOUT 300)
+else()
+  hinge_skip_test(mpi.program "the hinge program is not built")
 endif()

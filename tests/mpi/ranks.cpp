@@ -198,9 +198,8 @@ TEST_CASE("a rank that has no job can cancel those that are running") {
   CHECK(options.scheduler().run({job, 1, {1}}, monitor)[0].held_out[0].status == Status::Cancelled);
 }
 
-TEST_CASE("ranks that hold different data are refused") {
+TEST_CASE("ranks that hold different data are refused", "[several]") {
   const Options options = spread();
-  if (session().size() == 1) return;
   const Synthetic data = clouds(60, 2, 3, 1 + session().rank());
   CHECK_THROWS_WITH(train(SoftMargin{}, Rbf{}, data.x, data.y, options),
                     ContainsSubstring("different data"));

@@ -14,7 +14,8 @@
 namespace hinge::test {
 
 /// LIBSVM's solution as a machine, and its decision values. A huge C stands in for the hard margin.
-inline std::pair<Machine, Eigen::ArrayXd> libsvm_solution(RandomProblem problem, double tolerance) {
+inline std::pair<Machine, Eigen::ArrayXd> libsvm_solution(TrainingProblem problem,
+                                                          double tolerance) {
   std::vector<std::vector<svm_node>> nodes;
   std::vector<svm_node*> rows;
   for (const PlainRow& row : plain_rows(problem.x)) {
@@ -65,7 +66,7 @@ inline std::array<double, 3> possible_tubes(const Machine& machine, const Eigen:
   return {innermost, others.maxCoeff(), 0};
 }
 
-inline bool libsvm_passes(const RandomProblem& problem, double tolerance) {
+inline bool libsvm_passes(const TrainingProblem& problem, double tolerance) {
   auto [machine, values] = libsvm_solution(problem, tolerance);
   PlainGram gram(problem.kernel, problem.x);
   const Posed posed{problem.recipe, problem.y, Eigen::VectorXd::Ones(gram.size())};
@@ -80,7 +81,7 @@ inline bool libsvm_passes(const RandomProblem& problem, double tolerance) {
 /// Whether LIBSVM's solution passes the check that ours must. It cannot be interrupted, so it runs
 /// in a child process, which leaves after 2,000 progress marks: each stands for as many steps as
 /// there are variables, up to 1,000.
-inline bool libsvm_solves(const RandomProblem& problem, double tolerance) {
+inline bool libsvm_solves(const TrainingProblem& problem, double tolerance) {
   if (problem.recipe.method == Method::Svdd) return false;
   const pid_t child = fork();
   detail::require(child >= 0, {"cannot start a process for LIBSVM"});

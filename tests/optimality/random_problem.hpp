@@ -10,8 +10,16 @@
 
 namespace hinge::test {
 
+struct TrainingProblem {
+  Eigen::MatrixXd x;
+  Eigen::VectorXd y;
+  BuiltinKernel kernel;
+  Recipe recipe;
+  bool sparse = false;  ///< Whether x is to be passed as a sparse matrix.
+};
+
 /// An awkward training problem, made from its seed alone.
-class RandomProblem {
+class RandomProblem : public TrainingProblem {
  public:
   explicit RandomProblem(std::uint64_t seed) : dice_(seed) {
     const auto method = static_cast<Method>(dice_.one_of({0, 1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 6}));
@@ -52,12 +60,6 @@ class RandomProblem {
                          y.cwiseAbs().maxCoeff(),
                          quirks_});
   }
-
-  Eigen::MatrixXd x;
-  Eigen::VectorXd y;
-  BuiltinKernel kernel;
-  Recipe recipe;
-  bool sparse = false;
 
  private:
   bool quirk(double probability, const char* name) {

@@ -5,11 +5,11 @@
 #include "support/files.hpp"
 #include "support/kkt.hpp"
 
-// The objectives are LIBSVM's. These tests do nothing unless HINGE_DATA_DIR is set.
+// The objectives are LIBSVM's. These tests are skipped unless HINGE_DATA_DIR is set.
 namespace hinge::test {
 namespace {
 
-Dataset public_set(const std::string& name) { return read_libsvm(data_path(name).value()); }
+Dataset public_set(const std::string& name) { return read_libsvm(data_path(name)); }
 
 template <class M>
 double accuracy(const M& model, const Dataset& data) {
@@ -17,7 +17,6 @@ double accuracy(const M& model, const Dataset& data) {
 }
 
 TEST_CASE("a9a reaches its known objective and accuracy") {
-  if (!data_path("a9a")) return;
   const auto [x, y] = public_set("a9a");
   const auto model = train(SoftMargin{1}, BuiltinKernel(Rbf{.gamma = 0.05}), x, y);
   CHECK_THAT(model.report().objective, WithinRel(-10725.85, 1e-5));
@@ -30,7 +29,6 @@ TEST_CASE("a9a reaches its known objective and accuracy") {
 }
 
 TEST_CASE("Scaled svmguide1 gives the practical guide's result") {
-  if (!data_path("svmguide1")) return;
   const auto [x, y] = public_set("svmguide1");
   const auto model =
       train(SoftMargin{2}, BuiltinKernel(Rbf{.gamma = 2}), x, y, {.scaling = Scale::Range});
@@ -39,7 +37,6 @@ TEST_CASE("Scaled svmguide1 gives the practical guide's result") {
 }
 
 TEST_CASE("Reuters, which is sparse text, reaches its known objective") {
-  if (!data_path("reuters")) return;
   const auto [x, y] = public_set("reuters");
   const auto model = train(SoftMargin{4}, BuiltinKernel(Rbf{.gamma = 1}), x, y);
   CHECK_THAT(model.report().objective, WithinRel(-366.790, 1e-5));
@@ -48,14 +45,12 @@ TEST_CASE("Reuters, which is sparse text, reaches its known objective") {
 }
 
 TEST_CASE("Regression on abalone reaches its known objective") {
-  if (!data_path("abalone")) return;
   const auto [x, y] = public_set("abalone");
   const auto model = train(EpsilonSvr{32, 0.1}, BuiltinKernel(Rbf{.gamma = 1}), x, y);
   CHECK_THAT(model.report().objective, WithinRel(-174943.1, 1e-5));
 }
 
 TEST_CASE("The first half of the alphabet against the second reaches its known objective") {
-  if (!data_path("letter")) return;
   const auto [x, letters] = public_set("letter");
   const Eigen::VectorXd y = (letters.array() <= 13).cast<double>();
   const auto model = train(SoftMargin{16}, BuiltinKernel(Rbf{.gamma = 4}), x, y);

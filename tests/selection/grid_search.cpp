@@ -223,9 +223,8 @@ TEST_CASE("a search names what is wrong with its grid") {
 }
 
 TEST_CASE("one call on raw svmguide1 gets 96.5% of its test rows right") {
-  if (!data_path("svmguide1")) return;
-  const Dataset data = read_libsvm(*data_path("svmguide1"));
-  const Dataset test = read_libsvm(*data_path("svmguide1.t"));
+  const Dataset data = read_libsvm(data_path("svmguide1"));
+  const Dataset test = read_libsvm(data_path("svmguide1.t"));
   const auto tuned = tune(SoftMargin{}, Rbf{}, data.x, data.y);
   CHECK(share_equal(tuned.model.predict(test.x), test.y) >= 0.965);
 }

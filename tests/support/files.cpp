@@ -6,6 +6,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "support/skip.hpp"
+
 namespace hinge::test {
 
 namespace fs = std::filesystem;
@@ -14,9 +16,9 @@ fs::path source_path(std::string_view name) { return fs::path(HINGE_SOURCE_DIR) 
 
 fs::path input_path(std::string_view name) { return source_path("tests/inputs") / name; }
 
-std::optional<fs::path> data_path(std::string_view name) {
+fs::path data_path(std::string_view name) {
   const char* const folder = std::getenv("HINGE_DATA_DIR");
-  if (folder == nullptr || *folder == '\0') return std::nullopt;
+  skip_unless(folder != nullptr && *folder != '\0', "HINGE_DATA_DIR is not set");
   return fs::path(folder) / name;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,8 +12,8 @@ std::filesystem::path source_path(std::string_view name);
 /// A path in tests/inputs, such as "same/clean.svm".
 std::filesystem::path input_path(std::string_view name);
 
-/// A public data set in HINGE_DATA_DIR, such as "a9a"; nothing if that variable is not set.
-std::optional<std::filesystem::path> data_path(std::string_view name);
+/// A public data set in HINGE_DATA_DIR, such as "a9a". Without that, the test is skipped.
+std::filesystem::path data_path(std::string_view name);
 
 std::string read_file(const std::filesystem::path& path);
 

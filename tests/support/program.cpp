@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "support/files.hpp"
+#include "support/skip.hpp"
 
 namespace hinge::test {
 
@@ -40,6 +41,12 @@ ProgramResult run_program(const std::vector<std::string>& command, std::string_v
   waitpid(child, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out),
           read_file(err)};
+}
+
+std::string need_program(const std::string& name) {
+  const std::string found = run_program({"sh", "-c", R"(command -v "$0")", name}).out;
+  skip_unless(found.starts_with('/'), name + " is not on the PATH");
+  return found.substr(0, found.find('\n'));
 }
 
 }  // namespace hinge::test

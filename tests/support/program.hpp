@@ -19,4 +19,7 @@ struct ProgramResult {
 /// Runs command[0], found on the PATH if it is a bare name, with `input` as its standard input.
 ProgramResult run_program(const std::vector<std::string>& command, std::string_view input = {});
 
+/// The full path of a program on the PATH. Without it, the test is skipped.
+std::string need_program(const std::string& name);
+
 }  // namespace hinge::test
