@@ -78,6 +78,14 @@ void add_table_options(CLI::App& app, Settings& s, bool training) {
                 "comma, semicolon, tab, pipe or space (default: detected)");
   add_character(app, "--decimal", s.dialect.decimal, {{"point", '.'}, {"comma", ','}},
                 "point or comma (default: detected)");
+
+  app.option_defaults()->group("LIBSVM files");
+  app.add_option_function<int>(
+         "--first-index", [&s](int index) { s.dialect.first_index = FirstIndex{index}; },
+         training ? "of the first feature: 0 or 1 (default: 0 if the file uses it)"
+                  : "of the first feature: 0 or 1 (default: as in training)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1).description(""));
 }
 
 void add_model_options(CLI::App& app, LearnerSettings& s, bool tuning) {

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "hinge/io/libsvm_data.hpp"
-#include "precomputed.hpp"
+#include "libsvm_columns.hpp"
 #include "table/column_matching.hpp"
 #include "table/row_encoder.hpp"
 #include "table/value_limit.hpp"
@@ -52,47 +52,24 @@ class Truth {
   Positions outcomes_;
 };
 
-/// A table has no features but its columns, so any other index shows that the file is shifted.
-void check_table_indices(const SparseRowMatrix& x, const Schema& schema, const std::string& file) {
-  const bool zero_based = detail::uses_column_zero(x);
-  if (!zero_based && x.cols() - 1 <= schema.features()) return;
-  refuse("{} has the index {}, but the model was trained on a table, whose features are 1 to {}",
-         file, zero_based ? 0 : x.cols() - 1, schema.features());
-}
-
-void libsvm_batches(Input& input, const SavedModel& saved, const Consume& consume) {
-  for (const Column& column : saved.schema.columns) {
-    if (column.categories.empty()) continue;
-    refuse("{} is in LIBSVM's format, but the model needs a table with the text column {}",
-           input.name(), cited(column.name));
-  }
+void libsvm_batches(Input& input, const SavedModel& saved, const Settings& settings,
+                    const Consume& consume) {
+  LibsvmColumns columns(saved, input.name(), settings.dialect.first_index);
   const Truth truth(saved.model);
-  const Layout& layout = saved.model.layout();
-  const bool precomputed = saved.model.kernel().type == KernelType::Precomputed;
   Index rows = 0;
   const auto convert = [&](Dataset batch) {
     check_sizes(batch, input.name(), rows);
-    // The first batch must settle the numbering, since its predictions are written at once.
-    if (rows == 0 && !precomputed && detail::looks_one_based(detail::as_samples(batch.x), layout)) {
-      refuse(
-          "{} looks one-based, but the model was trained on a dense matrix, whose features count "
-          "from 0; give the rows as a table",
-          input.name());
-    }
+    columns.convert(batch.x, rows);
     rows += batch.x.rows();
     if (batch.y.size() == 0) {
       batch.y.setConstant(batch.x.rows(), no_label);
     } else {
       for (double& label : batch.y) label = truth.of_number(label);
     }
-    if (precomputed) {
-      batch.x = kernel_values(batch.x, layout.columns);
-    } else if (!saved.schema.order.empty()) {
-      check_table_indices(batch.x, saved.schema, input.name());
-    }
     consume(batch);
   };
-  read_libsvm_batches(input.stream(), input.name(), convert, LabelColumn::Optional);
+  read_libsvm_batches(input.stream(), input.name(), convert, LabelColumn::Optional,
+                      FirstIndex::Zero);
 }
 
 std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
@@ -115,7 +92,6 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
   RowEncoder encoder(table, schema, match.columns,
                      {settings.columns.fill_missing, settings.allow_unseen});
   const Truth truth(saved.model);
-  const Index first = layout.columns - schema.features();
   const Index width = std::ssize(schema.columns) + std::ssize(saved.model.machines());
   const Index batch_rows = std::clamp<Index>((Index{1} << 20U) / width, 16, 8192);
 
@@ -123,7 +99,7 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
   for (bool more = true; more;) {
     detail::ParsedRows rows;
     for (; more && std::ssize(rows.labels) < batch_rows; more = table.next()) {
-      encoder.encode(first, rows);
+      encoder.encode(rows);
       rows.labels.push_back(match.label ? truth.of_cell(table, *match.label) : no_label);
     }
     detail::DatasetBuilder builder(input.name());
@@ -148,7 +124,7 @@ std::vector<std::string> outcomes_of(const AnyModel& model) {
 std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
                                         const Settings& settings, const Consume& consume) {
   if (!input.is_libsvm()) return table_batches(input, saved, settings, consume);
-  libsvm_batches(input, saved, consume);
+  libsvm_batches(input, saved, settings, consume);
   return {};
 }
 

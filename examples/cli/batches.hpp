@@ -21,7 +21,4 @@ std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
                                         const Settings& settings,
                                         const std::function<void(const Dataset&)>& consume);
 
-/// A batch's columns are already the model's, so the library need not doubt their numbering.
-inline const SparseRowMatrix& features_of(const Dataset& batch) { return batch.x; }
-
 }  // namespace hinge::cli

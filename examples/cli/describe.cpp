@@ -36,20 +36,31 @@ Json describe(const SavedModel& saved) {
   if (model.classes().size() > 2) {
     report["multiclass"] = multiclass_names[static_cast<int>(model.recipe().multiclass)];
   }
-  if (model.is_calibrated()) report["probabilities"] = true;
+  if (model.is_calibrated()) {
+    report["probabilities"] = true;
+    report["predicts"] = model.readout().rule == DecisionRule::Vote ? "by the class weights"
+                                                                    : "the most probable class";
+  }
   if (!is_perceptron) report["support_vectors"] = model.support_rows().size();
   const Status status = model.report().status;
   report["status"] =
       is_perceptron && status == Status::IterationLimit ? "pass limit" : to_string(status);
   if (const Json& search = saved.search; !search.is_null()) {
     Json& summary = report["cross_validation"];
-    if (search.contains("best"))
-      summary[json_key(search.at("metric"))] = search["best"].at("score");
+    // Calibration changes predictions, so a calibrated model has a score of its own, or none.
+    const Json& score = model.is_calibrated()
+                            ? search.value("calibrated_score", Json())
+                            : search.value("best", Json::object()).value("score", Json());
+    if (!score.is_null()) summary[json_key(search.at("metric"))] = score;
     summary["folds"] = search.at("folds");
     summary["points_tried"] = search.at("trials").size();
     if (search.at("status") != "converged") summary["stopped_by"] = search["status"];
   }
   return report;
+}
+
+FirstIndex first_index_of(const AnyModel& model) {
+  return model.metadata().first_index.value_or(FirstIndex::One);
 }
 
 std::string machine_name(const AnyModel& model, const Machine& machine) {

@@ -7,7 +7,6 @@
 #include "console.hpp"
 #include "hinge/hinge.hpp"
 #include "learner_choice.hpp"
-#include "precomputed.hpp"
 #include "settings_checks.hpp"
 #include "text.hpp"
 
@@ -62,7 +61,6 @@ class Learning {
     options_.tolerance = settings_.tolerance.value_or(options_.tolerance);
     options_.cache_mb = settings_.cache_mb;
     options_.max_iterations = settings_.max_iterations;
-    if (!tuning_) options_.max_seconds = settings_.max_seconds;
     options_.progress = [this](const Progress& now) {
       bar_.show(share_done(now, options_.tolerance, data_.rows.x.rows()));
     };
@@ -73,7 +71,7 @@ class Learning {
   }
 
   SavedModel run(Method method) {
-    AnyModel model = train_method(method);
+    AnyModel model(train_method(method), {.first_index = data_.first_index});
     report_["seconds"] = std::round(1000 * bar_.seconds()) / 1000;
     return {std::move(model), data_.schema, std::move(search_)};
   }
@@ -97,9 +95,9 @@ class Learning {
       case Method::NuSvr:
         return fit(NuSvr{c, nu}, data_.rows.y);
       case Method::OneClass:
-        return train(OneClass{nu}, kernel_, data_.rows.x, options_);
+        return train(OneClass{nu}, kernel_, data_.rows.x, with_time_left());
       case Method::Svdd:
-        return train(Svdd{nu}, kernel_, data_.rows.x, options_);
+        return train(Svdd{nu}, kernel_, data_.rows.x, with_time_left());
       default:
         break;
     }
@@ -123,36 +121,83 @@ class Learning {
   }
 
   AnyModel fit(const Perceptron& perceptron, const LabelRange auto& y) {
-    return train(perceptron, data_.rows.x, y, options_);
+    return train(perceptron, data_.rows.x, y, with_time_left());
   }
 
   template <Formulation F>
-  AnyModel fit(F formulation, const LabelRange auto& y) {
-    const auto& x = data_.rows.x;
+  AnyModel fit(const F& formulation, const LabelRange auto& y) {
     const Validation validation = chosen_validation(F::goal);
-    try {
-      if (tuning_) {
-        const auto tuned = tune(formulation, kernel_, x, y, chosen_search(validation), options_);
-        search_ = search_json(tuned, validation.folds);
-        if (!settings_.probabilities) return tuned.model;
-        if (tuned.best) formulation = detail::with_parameters(formulation, tuned.best->parameters);
-        kernel_ = tuned.model.kernel();
-      } else if (settings_.folds) {
-        const double score = cross_validate(formulation, kernel_, x, y, validation, options_).score;
-        report_["cross_validation"] = {{json_key(validation.metric->name), score},
-                                       {"folds", validation.folds}};
-      }
-    } catch (const NoSolution&) {
-      // A fold's failure comes as text. All the rows together fail too, and with witnesses.
-      if constexpr (std::same_as<F, HardMargin>) train(formulation, kernel_, x, y, options_);
-      throw;
+    if (tuning_) return fit_tuned(formulation, y, validation);
+    if (!settings_.folds) return fit_as_asked(formulation, y);
+
+    // The model comes first, so that it gets the time. A run that is cancelled from the start
+    // finds any mistake in the folds or the metric before then.
+    Options dry_run = options_;
+    dry_run.cancelled = [] { return true; };
+    cross_validate(formulation, kernel_, data_.rows.x, y, validation, dry_run);
+    AnyModel model = fit_as_asked(formulation, y);
+    const auto [score, status] = validated(formulation, y, validation);
+    Json& summary = report_["cross_validation"];
+    if (!std::isnan(score)) summary[json_key(validation.metric->name)] = score;
+    summary["folds"] = validation.folds;
+    if (status != Status::Converged) summary["stopped_by"] = to_string(status);
+    return model;
+  }
+
+  template <Formulation F>
+  AnyModel fit_tuned(F formulation, const LabelRange auto& y, const Validation& validation) try {
+    const auto tuned =
+        tune(formulation, kernel_, data_.rows.x, y, chosen_search(validation), options_);
+    search_ = search_json(tuned, validation.folds);
+    if (!settings_.probabilities) return tuned.model;
+    kernel_ = tuned.model.kernel();
+    if (tuned.best) {
+      formulation = detail::with_parameters(formulation, tuned.best->parameters);
+      const double score = validated(formulation, y, validation).first;
+      if (!std::isnan(score)) search_["calibrated_score"] = score;
     }
+    return fit_as_asked(formulation, y);
+  } catch (const NoSolution&) {
+    // A fold's failure comes as text. All the rows together fail too, and with witnesses.
+    if constexpr (std::same_as<F, HardMargin>)
+      train(formulation, kernel_, data_.rows.x, y, options_);
+    throw;
+  }
+
+  /// Calibrated, if probabilities are asked for.
+  template <Formulation F>
+  AnyModel fit_as_asked(const F& formulation, const LabelRange auto& y) const {
+    const Options options = tuning_ ? options_ : with_time_left();
     if constexpr (F::goal == Goal::Classification) {
       if (settings_.probabilities) {
-        return train_calibrated(formulation, kernel_, x, y, options_, {.seed = settings_.seed});
+        return train_calibrated(formulation, kernel_, data_.rows.x, y, options,
+                                {.seed = settings_.seed});
       }
     }
-    return train(formulation, kernel_, x, y, options_);
+    return train(formulation, kernel_, data_.rows.x, y, options);
+  }
+
+  /// The cross-validated score of the models that fit_as_asked gives; NaN if the time runs out.
+  template <Formulation F>
+  std::pair<double, Status> validated(const F& formulation, const LabelRange auto& y,
+                                      const Validation& validation) const {
+    const auto summary = [](const auto& result) { return std::pair(result.score, result.status); };
+    const auto& x = data_.rows.x;
+    if constexpr (F::goal == Goal::Classification) {
+      if (settings_.probabilities) {
+        return summary(cross_validate_calibrated(formulation, kernel_, x, y, validation,
+                                                 with_time_left(), {.seed = settings_.seed}));
+      }
+    }
+    return summary(cross_validate(formulation, kernel_, x, y, validation, with_time_left()));
+  }
+
+  /// --max-seconds covers all the calls together.
+  Options with_time_left() const {
+    Options options = options_;
+    if (settings_.max_seconds)
+      options.max_seconds = std::max(0.0, *settings_.max_seconds - bar_.seconds());
+    return options;
   }
 
   Search chosen_search(const Validation& validation) const {
@@ -192,7 +237,10 @@ SavedModel learn(const Settings& settings, const Options& options, TrainingData&
   const Method method = choose_method(settings.learning, data);
   const BuiltinKernel kernel = choose_kernel(settings.learning, method);
   check_settings(settings, method, kernel.type);
-  if (kernel.type == KernelType::Precomputed) keep_kernel_matrix(data.rows.x);
+  if (const auto& x = data.rows.x; kernel.type == KernelType::Precomputed && x.cols() != x.rows()) {
+    refuse("a precomputed kernel needs {0} values in each of its {0} rows, not {1}", x.rows(),
+           x.cols());
+  }
   try {
     return Learning(settings, options, data, kernel, report).run(method);
   } catch (const NotSeparable& failure) {

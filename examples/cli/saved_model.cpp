@@ -46,7 +46,9 @@ SavedModel SavedModel::load(const std::string& path, int threads) {
 }
 
 void SavedModel::save(const std::string& path) const {
-  Metadata metadata{feature_names(), schema.label};
+  Metadata metadata{.feature_names = feature_names(),
+                    .label_name = schema.label,
+                    .first_index = model.metadata().first_index};
   Json means = Json::array();
   Index feature = 0;
   for (const Column& column : schema.columns) {

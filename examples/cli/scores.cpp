@@ -9,11 +9,11 @@ namespace hinge::cli {
 std::vector<double> predict_rows(const AnyModel& model, const Dataset& batch, int threads) {
   if (model.kind() == ModelKind::Classifier) {
     const std::vector<int> classes = model.is_calibrated()
-                                         ? model.calibrated().predict(features_of(batch), threads)
-                                         : model.classifier().predict(features_of(batch), threads);
+                                         ? model.calibrated().predict(batch.x, threads)
+                                         : model.classifier().predict(batch.x, threads);
     return {classes.begin(), classes.end()};
   }
-  const Eigen::MatrixXd values = model.decision_function(features_of(batch), threads);
+  const Eigen::MatrixXd values = model.decision_function(batch.x, threads);
   std::vector<double> predicted(values.data(), values.data() + values.size());
   if (model.kind() == ModelKind::NoveltyDetector) {
     for (double& value : predicted) value = value >= 0 ? 1 : 0;

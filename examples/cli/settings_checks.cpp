@@ -49,6 +49,8 @@ void check_settings(const Settings& settings, Method method, KernelType kernel) 
                kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
   allow("--scale", s.scale.value_or(int(Scale::None)) != int(Scale::None),
         kernel != KernelType::Precomputed);
+  allow("--first-index", settings.dialect.first_index.has_value(),
+        kernel != KernelType::Precomputed);
   subject = "training without --folds";
   allow("--metric", s.metric.has_value(), tuning || s.folds);
 }

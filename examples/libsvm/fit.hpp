@@ -28,6 +28,7 @@ hinge::LibsvmModel fit(const F& formulation, const TrainingSet& data, const Trai
     }
   }();
   file.serials = data.serials;
+  file.first_index = numbering;
   for (const int label : data.labels) {
     const Index k = hinge::detail::position_of(file.labels, label);
     if (k < std::ssize(file.labels)) file.order.push_back(static_cast<int>(k));

@@ -107,7 +107,7 @@ void svm_predict(Arguments& arguments) {
   check_output(files[2], files[0]);
   check_output(files[2], files[1]);
   std::ifstream input = hinge::detail::open_for_reading(files[0]);
-  const hinge::LibsvmModel file = hinge::read_libsvm_model(files[1]);
+  const hinge::LibsvmModel file = hinge::read_libsvm_model(files[1], numbering);
   require(!probabilities || file.has_probabilities(),
           {files[1], " has no probabilities; train it with -b 1"});
 
@@ -116,7 +116,7 @@ void svm_predict(Arguments& arguments) {
     Pipeline pipeline(file, probabilities, out);
     hinge::read_libsvm_batches(
         input, files[0], [&](const hinge::Dataset& batch) { pipeline.add(batch, files[0]); },
-        hinge::LabelColumn::Optional);
+        hinge::LabelColumn::Optional, numbering);
     pipeline.flush();
     require(pipeline.written() > 0, {files[0], " has no rows"});
     score = pipeline.score();

@@ -1,6 +1,12 @@
 #pragma once
 
+#include "hinge/io/first_index.hpp"
+
 namespace svm {
+
+/// LIBSVM's programs match features by their index, whether a file starts at 0 or at 1. So these
+/// read and write every file with index j as column j.
+inline constexpr hinge::FirstIndex numbering = hinge::FirstIndex::Zero;
 
 class Arguments;
 

@@ -95,7 +95,11 @@ void svm_scale(Arguments& arguments) {
   const bool rewinds = input.tellg() == 0;
   std::vector<hinge::Dataset> kept;
   Survey survey;
-  hinge::read_libsvm_batches(input, flags.data_file, [&](const hinge::Dataset& batch) {
+  const auto read = [&](const std::function<void(const hinge::Dataset&)>& consume) {
+    hinge::read_libsvm_batches(input, flags.data_file, consume, hinge::LabelColumn::Required,
+                               numbering);
+  };
+  read([&](const hinge::Dataset& batch) {
     survey.add(batch);
     if (!rewinds) kept.push_back(batch);
   });
@@ -115,7 +119,10 @@ void svm_scale(Arguments& arguments) {
     }
   };
   for (const hinge::Dataset& batch : kept) print(batch);
-  if (rewinds) hinge::read_libsvm_batches(input.seekg(0), flags.data_file, print);
+  if (rewinds) {
+    input.seekg(0);
+    read(print);
+  }
   if (values > 2 * survey.values()) {
     arguments.warn({"the non-zero values grew from ", survey.values(), " to ", values,
                     "; with -l 0, sparse data that are never negative stay sparse"});

@@ -50,6 +50,10 @@ struct TrainFlags {
                                   : std::filesystem::path(data_file).filename().string() + ".model";
     require(weights.empty() || classifies(), {"-wi weighs classes, so it needs -s 0 or -s 1"});
     if (folds > 0 && files.size() > 1) arguments.warn({"-v writes no model to ", model_file});
+    if (probabilities && !weights.empty()) {
+      arguments.warn({"svm-predict -b 1 predicts the most probable class, which undoes -wi; ",
+                      "without -b 1 it follows the weights"});
+    }
     if (!quiet) mention_idle_flags(arguments);
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hinge/io/libsvm_data.hpp"
+#include "programs.hpp"
 #include "train_flags.hpp"
 
 namespace svm {
@@ -14,7 +15,7 @@ namespace svm {
 /// A training file, as LIBSVM understands it.
 struct TrainingSet : hinge::Dataset {
   explicit TrainingSet(const TrainFlags& flags)
-      : TrainingSet(hinge::read_libsvm(flags.data_file), flags) {}
+      : TrainingSet(hinge::read_libsvm(flags.data_file, numbering), flags) {}
 
   /// The labels, in the order of their first rows, except that +1 comes before -1.
   std::vector<int> labels;

@@ -23,7 +23,7 @@
 
 #define HINGE_INSTANCES(INSTANCE)                                                                  \
   namespace hinge::detail {                                                                        \
-  INSTANCE Dataset read_rows(std::istream&, std::string_view, double, int);                        \
+  INSTANCE Dataset read_rows(std::istream&, std::string_view, FirstIndex, double, int);            \
   INSTANCE void write_model(std::ostream&, const AnyModel&);                                       \
   INSTANCE AnyModel read_model(Envelope, int);                                                     \
   INSTANCE Features prepare_features(const Samples&, std::span<const double>, Scale, int);         \
@@ -35,8 +35,8 @@
   INSTANCE std::vector<Machine> fit_machines(                                                      \
       const Fit&, const Gram&, const Targets&, const Tasks&, const Options&, Monitor&);            \
   INSTANCE CalibratedMachines fit_calibrated(                                                      \
-      const Fit&, const Gram&, bool, const Targets&, const Tasks&, const std::vector<int>&,        \
-      const Options&, Monitor&);                                                                   \
+      const Fit&, const Gram&, const Calibrator&, const Targets&, const Tasks&, const Options&,    \
+      Monitor&);                                                                                   \
   INSTANCE CrossValidation<std::vector<double>> validate(                                          \
       const Learner&, const Targets&, const Validation&, const Options&);                          \
   INSTANCE SearchResult search_grid(const Learner&, const Targets&, const Search&, Options&);      \

@@ -112,6 +112,38 @@ TEST_CASE_METHOD(Workspace, "tune refits at its best point, and scores as train 
   CHECK(out("hinge predict tuned t.csv -d") == out("hinge predict trained t.csv -d"));
 }
 
+TEST_CASE_METHOD(Workspace,
+                 "Probabilities do not undo class weights, and the score is the saved model's") {
+  std::filesystem::copy_file(data_path("tables/lending_club.csv.gz"), *this / "t.gz");
+  out("gzip -dc t.gz > t.csv");
+  const std::string train =
+      "hinge train t.csv --label Class -c 0.3 -g 0.005 --folds 5 "
+      "--metric balanced-accuracy --class-weight balanced";
+  const json plain = report(train + " -o plain");
+  const json calibrated = report(train + " -o calibrated -p --test t.csv");
+  CHECK((out("hinge predict calibrated t.csv") == out("hinge predict plain t.csv")));
+  CHECK(calibrated["cross_validation"] == plain["cross_validation"]);
+  const json bad_loans = calibrated["test"]["confusion_matrix"]["counts"][0];
+  CHECK(bad_loans[0] > 2 * bad_loans[1].get<int>());
+}
+
+TEST_CASE_METHOD(Workspace, "With probabilities, the printed score is of the most probable class") {
+  // At a tiny C the machine always votes for the common class, but its values still rank the rows,
+  // and so calibration tells the two apart.
+  std::string text = "x,y\n";
+  for (int i = 0; i < 100; ++i)
+    text += std::to_string(i < 70 ? i : i + 100) + (i < 70 ? ",p\n" : ",q\n");
+  write("t.csv", text);
+  for (const std::string command : {"train --folds 5", "tune --no-refine"}) {
+    const std::string line = "hinge " + command + " t.csv -o m -k linear -c 0.001 --test t.csv";
+    CHECK(report(line)["cross_validation"]["accuracy"] == 0.7);
+    const json calibrated = report(line + " -p");
+    CHECK(calibrated["test"]["accuracy"] == 1);
+    CHECK(calibrated["cross_validation"]["accuracy"] == 1);
+  }
+  CHECK(report("hinge inspect m")["cross_validation"]["accuracy"] == 1);
+}
+
 TEST_CASE_METHOD(Workspace, "The defaults do well on public data") {
   std::filesystem::create_directory_symlink(
       std::filesystem::absolute(data_path("svmguide1")).parent_path(), *this / "data");

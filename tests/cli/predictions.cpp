@@ -21,21 +21,6 @@ TEST_CASE_METHOD(Workspace, "Prediction finds the model's columns by name, else 
   CHECK_THAT(refusal("hinge predict m", "1 1:3\n"), ContainsSubstring("text column \"colour\""));
 }
 
-TEST_CASE_METHOD(Workspace, "A one-based file is not shifted against a dense model") {
-  write("m", read_file(input_path("models/float-vectors.hinge")));
-  CHECK(out("hinge predict m", "0:0.498 1:0.39 2:0.758\n") == "0.1\n");
-  CHECK_THAT(refusal("hinge predict m", "1:0.498 2:0.39 3:0.758\n"),
-             ContainsSubstring("looks one-based"));
-}
-
-TEST_CASE_METHOD(Workspace, "A zero-based file is not shifted against a table's model") {
-  out("hinge train - -o m", square);
-  CHECK(out("hinge predict m", "1:-1 2:1\n") == "-1\n");
-  CHECK_THAT(refusal("hinge predict m", "0:-1 1:1\n"),
-             ContainsSubstring("index 0") && ContainsSubstring("features are 1 to 2"));
-  CHECK_THAT(refusal("hinge predict m", "2:-1 3:1\n"), ContainsSubstring("index 3"));
-}
-
 TEST_CASE_METHOD(Workspace, "The label may be any column, and one column may have decimal commas") {
   out("hinge train - -o m --label y", "y,x\nlow,1\nlow,2\nhigh,3\nhigh,4\n");
   CHECK(out("hinge predict m", "x\n1,5\n3,5\n2,25\n") == "low\nhigh\nlow\n");

@@ -84,11 +84,13 @@ void fuzz_data(const std::string& bytes) {
   attempt([&] {
     std::istringstream stream(bytes);
     const auto predict = [&](const Dataset& batch) { rows += model.predict(batch.x).size(); };
-    read_libsvm_batches(stream, "input", predict, LabelColumn::Optional);
+    read_libsvm_batches(stream, "input", predict, LabelColumn::Optional, FirstIndex::Zero);
   });
   std::istringstream stream(bytes);
-  const Dataset data = read_libsvm(stream);
+  const Dataset data = read_libsvm(stream, "input", FirstIndex::Zero);
   must_hold(model.predict(data.x).size() == data.y.size() && rows == data.y.size());
+  std::istringstream again(bytes);
+  must_hold(read_libsvm(again).x.cols() == std::max<Index>(data.x.cols() - 1, 0));
 }
 
 void fuzz_libsvm_model(const std::string& bytes) {
@@ -118,7 +120,8 @@ void fuzz_model(const std::string& bytes) {
   std::memcpy(&dense_size, &bytes[32], sizeof dense_size);
   const std::size_t split = body.size() - std::min(body.size(), dense_size);
   std::stringstream sealed;
-  detail::write_envelope(sealed, body.substr(0, split), body.substr(split));
+  const std::uint64_t version = bytes[8] == 1 ? 1 : detail::model_version;
+  detail::write_envelope(sealed, body.substr(0, split), body.substr(split), version);
   const AnyModel model = load_model(sealed);
   use(model);
   check_round_trip(model);

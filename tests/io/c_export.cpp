@@ -20,6 +20,7 @@ int main(void) {
   while (scanf("%ld", &count) == 1) {
     double g[SVM_MACHINES];
     for (long k = 0; k < count; ++k) if (scanf("%ld %lf", &indices[k], &values[k]) != 2) return 1;
+    for (long k = 0; k < count; ++k) indices[k] += SVM_FIRST_INDEX;
     const double prediction = svm_predict_sparse(indices, values, count);
 #if SVM_FEATURES < 5000
     double x[SVM_FEATURES] = {0};
@@ -130,6 +131,17 @@ TEST_CASE("In C too, columns unseen in training count in distances, unless scali
   wider << sample_rows(20, 4), sample_rows(20, 5).leftCols(2);
   for (const char* name : {"one-class", "epsilon-regressor", "svdd"})
     check_c_agrees(sample_model(name), spread_out(wider));
+}
+
+TEST_CASE("In C, sparse indices start where the training file's did") {
+  const std::string source = R"(int main(void) {
+    const long zero[] = {0};
+    const double value[] = {1};
+    printf("%d %d %d", SVM_FEATURES, SVM_FIRST_INDEX, svm_predict_sparse(zero, value, 1) >= 0);
+  })";
+  CHECK(run_in_c(sample_model("linear-pairs"), source) == "4 1 0");
+  CHECK(run_in_c(sample_model("zero-based"), source) == "4 0 1");
+  CHECK(run_in_c(sample_model("text-labels"), source) == "4 0 1");
 }
 
 TEST_CASE("A wide sparse model's C header grows with its non-zeros, and keeps its accuracy") {

@@ -78,7 +78,7 @@ TEST_CASE("A file that is not a whole model of this version is named for what it
   CHECK_THROWS_WITH(load(std::string(file).erase(6, 1)), ContainsSubstring("as text"));
   CHECK_THROWS_WITH(load("\xef\xbf\xbd" + file.substr(1)), ContainsSubstring("as text"));
   CHECK_THROWS_WITH(load(file + file), ContainsSubstring("more bytes follow"));
-  CHECK_THROWS_WITH(load(with_header_word(file, 0, 2)), ContainsSubstring("format version 2"));
+  CHECK_THROWS_WITH(load(with_header_word(file, 0, 3)), ContainsSubstring("format version 3"));
   CHECK_THROWS_WITH(load(with_header_word(file, 1, ~0ULL)), ContainsSubstring("truncated"));
   CHECK_THROWS_WITH(load(with_header_word(file, 3, 1ULL << 40U)), ContainsSubstring("truncated"));
   CHECK_THROWS_WITH(load_model(folder / "absent"), ContainsSubstring("No such file"));
@@ -106,7 +106,6 @@ TEST_CASE("Contents that contradict each other are refused despite their checksu
   refuses("text-labels", "3 names", [](P& p) { p.metadata.feature_names.pop_back(); });
   refuses("text-labels", "colour", [](P& p) { p.metadata.text_columns[0].first_feature = 3; });
   refuses("text-labels", "shape", [](P& p) { p.support.columns = 2'000'000'000; });
-  refuses("text-labels", "column 2", [](P& p) { p.support.first_column = 2; });
   refuses("one-class", "needs 1", [](P& p) { p.machines.clear(); });
   refuses("one-class", "rows", [](P& p) { p.machines[0].rows[0] = -1; });
   refuses("one-class", "rows", [](P& p) { p.machines[0].rows.back() = Index{1} << 40U; });
@@ -116,7 +115,7 @@ TEST_CASE("Contents that contradict each other are refused despite their checksu
   refuses("one-class", "needs 0", [](P& p) { p.machines[0] = {}; });
   refuses("one-class", "offsets", [](P& p) { p.support.sparse.offsets[1] = 1000; });
   refuses("one-class", "offsets", [](P& p) { p.support.rows += 1; });
-  refuses("one-class", "column 5", [](P& p) { p.support.sparse.columns.back() = 5; });
+  refuses("one-class", "column 4", [](P& p) { p.support.sparse.columns.back() = 4; });
   refuses("one-class", "finite", [](P& p) { p.support.sparse.values[0] = nan; });
   refuses("one-class", "ascending", [](P& p) { std::ranges::fill(p.support.sparse.columns, 1); });
   refuses("one-class", "sigmoids", [](P& p) { p.readout.sigmoids.resize(1); });

@@ -20,14 +20,14 @@ Dataset read_text(const std::string& text, int threads = 0) {
   return read_libsvm(stream, "text", threads);
 }
 
-/// The rows as clean text, with index j written as (j + shift) / step.
-std::string as_text(const Dataset& data, Index shift = 0, Index step = 1) {
+/// The rows as clean text, with column j written as (j + 1) / step.
+std::string as_text(const Dataset& data, Index step = 1) {
   std::ostringstream text;
   text.precision(12);
   for (Index i = 0; i < data.x.rows(); ++i) {
     if (data.y.size() > 0) text << data.y[i];
     for (decltype(data.x)::InnerIterator entry(data.x, i); entry; ++entry) {
-      text << ' ' << (entry.index() + shift) / step << ':' << entry.value();
+      text << ' ' << (entry.index() + Index{1}) / step << ':' << entry.value();
     }
     text << '\n';
   }
@@ -67,23 +67,32 @@ TEST_CASE("Every spelling of a data file gives the same rows") {
   CAPTURE(name);
   const Dataset data = read_libsvm(input_path("same/" + name + ".svm"));
   CHECK(as_text(data) == eight_points);
-  CHECK(data.x.cols() == 5);
+  CHECK(data.x.cols() == 4);
   CHECK(data.x.isCompressed());
 }
 
-TEST_CASE("A feature's column is the index in the file") {
-  CHECK(as_text(read_libsvm(input_path("same/zero-based.svm")), 1) == eight_points);
+TEST_CASE("The first feature is column 0, whatever index the file gives it") {
+  CHECK(as_text(read_libsvm(input_path("same/zero-based.svm"), FirstIndex::Zero)) == eight_points);
   const Dataset hashed = read_libsvm(input_path("same/hashed-indices.svm"));
-  CHECK(as_text(hashed, 0, 500'000'000) == eight_points);
+  CHECK(as_text(hashed, 500'000'000) == eight_points);
   CHECK(hashed.x.data().allocatedSize() < 100);
-  CHECK(read_text("1 2147483646:1").x.cols() == 2'147'483'647);
-  CHECK(as_text(read_text("1 0:1 1:4 2:6\n-1 0:2 1:6 2:18")) == "1 0:1 1:4 2:6\n-1 0:2 1:6 2:18\n");
+  CHECK(read_text("1 2147483646:1").x.cols() == 2'147'483'646);
+
+  std::istringstream stream("1 0:4\n");
+  const auto check = [](const Dataset& batch) { CHECK(as_text(batch) == "1 1:4\n"); };
+  read_libsvm_batches(stream, "text", check, LabelColumn::Required, FirstIndex::Zero);
+}
+
+TEST_CASE("Index 0 is refused with the cure, unless the reader is told of it") {
+  const auto cure = Matches(".*line 2: \"0:3\".*FirstIndex::Zero");
+  CHECK_THROWS_WITH(read_text("1 1:2\n1 0:3\n"), cure);
+  CHECK_THROWS_WITH(batches_as_text("1:2\n0:3\n", LabelColumn::Optional), cure);
 }
 
 TEST_CASE("Explicit zeros count for the width but are not stored") {
   const Dataset data = read_text("1 9:-0 2:1 5:0e7\n");
   CHECK(as_text(data) == "1 2:1\n");
-  CHECK(data.x.cols() == 10);
+  CHECK(data.x.cols() == 9);
   CHECK(read_text("1\n2\n").x.cols() == 0);
 }
 
@@ -216,7 +225,7 @@ TEST_CASE("The public data sets read as the standard library's streams read them
   CAPTURE(name);
   const Dataset data = read_libsvm(path);
   REQUIRE(data.x.rows() == rows);
-  CHECK(data.x.cols() == features + 1);
+  CHECK(data.x.cols() == features);
 
   std::ifstream file(path);
   Index entries = 0;
@@ -229,7 +238,7 @@ TEST_CASE("The public data sets read as the standard library's streams read them
     differences += data.y[i] == value ? 0 : 1;
     char colon = 0;
     for (Index j = 0; words >> j >> colon >> value; entries += value == 0 ? 0 : 1) {
-      differences += data.x.coeff(i, j) == value ? 0 : 1;
+      differences += data.x.coeff(i, j - 1) == value ? 0 : 1;
     }
   }
   CHECK(differences == 0);

@@ -65,6 +65,16 @@ TEST_CASE("A LIBSVM model is written back as it was, however it was saved") {
   CHECK(text_of_model(model_from(text)) == three_classes);
 }
 
+TEST_CASE("A zero-based LIBSVM model is read and written with its own indices") {
+  const std::string text = replaced(replaced(three_classes, " 1:", " 0:"), " 2:", " 1:");
+  const TemporaryFolder folder;
+  const LibsvmModel file = read_libsvm_model(folder.write("model", text), FirstIndex::Zero);
+  const Eigen::Vector2d x(2, 8);
+  CHECK(file.model.decision_values(x) == model_from(three_classes).model.decision_values(x));
+  CHECK(text_of_model(file) == text);
+  CHECK_THROWS_WITH(model_from(text), ContainsSubstring("FirstIndex::Zero"));
+}
+
 TEST_CASE("Fault: a decimal-comma locale breaks model files") {
   struct German : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
@@ -86,7 +96,7 @@ TEST_CASE("A linear LIBSVM model collapses to w, whatever its indices") {
                          "svm_type epsilon_svr\nkernel_type linear\nnr_class 2\ntotal_sv 3\nrho "
                          "1\nSV\n2 1:1 2000000000:1\n0 5:1\n-2 1:3\n")
                          .regressor();
-  CHECK(model.machine().weight_columns == std::vector{1, 2'000'000'000});
+  CHECK(model.machine().weight_columns == std::vector{0, 1'999'999'999});
   CHECK(model.machine().weights == std::vector{-4.0, 2.0});
   CHECK(model.bias() == -1);
 }
@@ -170,9 +180,12 @@ TEST_CASE("A range file is read, applied and written back") {
   const std::string text = "y\n0 1\n-3 3\nx\n-1 1\n1 2 6\n3 0.5 0.5\n";
   const LibsvmRanges ranges = ranges_from(replaced(text, "\n", "\r\n"));
   CHECK(ranges.target == LibsvmRanges::Target{{0, 1}, {-3, 3}});
-  CHECK(ranges.scaling()(1, 5) == 0.5);
+  CHECK(ranges.scaling()(0, 5) == 0.5);
+  CHECK(ranges.scaling()(1, 5) == 0);
   CHECK(ranges.scaling()(2, 5) == 0);
-  CHECK(ranges.scaling()(3, 5) == 0);
+  CHECK(ranges.scaling(FirstIndex::Zero)(1, 5) == 0.5);
+  CHECK_THROWS_WITH(ranges_from("x\n0 1\n0 2 6\n").scaling(),
+                    ContainsSubstring("FirstIndex::Zero"));
   const TemporaryFolder folder;
   write_libsvm_ranges(folder / "range", ranges);
   CHECK(read_file(folder / "range") == text);
@@ -193,13 +206,13 @@ TEST_CASE("A corrupt range file is refused with the cause") {
 TEST_CASE("A scaling's range file lists the columns that it keeps, from the right index") {
   const Scaling scaling({{2, 10, 0.5}}, true);
   using Features = std::vector<LibsvmRanges::Feature>;
-  CHECK(to_libsvm_ranges(scaling, {4, true, false}).features ==
-        Features{{1, {-1, 1}}, {2, {8, 12}}, {3, {-1, 1}}});
+  CHECK(to_libsvm_ranges(scaling, {3}, FirstIndex::Zero).features ==
+        Features{{0, {-1, 1}}, {1, {-1, 1}}, {2, {8, 12}}});
   CHECK(to_libsvm_ranges(scaling, {3}).features ==
         Features{{1, {-1, 1}}, {2, {-1, 1}}, {3, {8, 12}}});
-  CHECK_THROWS_WITH(to_libsvm_ranges(Scaling({{0, 10, 1}}, false), {1, true, true}),
+  CHECK_THROWS_WITH(to_libsvm_ranges(Scaling({{0, 10, 1}}, false), {1, true}, FirstIndex::Zero),
                     ContainsSubstring("cannot shift feature 0"));
-  CHECK_THROWS_WITH(to_libsvm_ranges(scaling, {2'000'000'000, true, false}),
+  CHECK_THROWS_WITH(to_libsvm_ranges(scaling, {2'000'000'000, true}),
                     ContainsSubstring("the limit is"));
 }
 

@@ -58,6 +58,7 @@ TEST_CASE("Every model reloads with the same parameters and predictions") {
     CHECK(loaded.kind() == model.kind());
     CHECK(loaded.classes() == model.classes());
     CHECK(loaded.readout().sigmoids == model.readout().sigmoids);
+    CHECK(loaded.readout().rule == model.readout().rule);
     CHECK(loaded.metadata() == model.metadata());
     CHECK(loaded.recipe() == model.recipe());
     CHECK(loaded.kernel() == model.kernel());

@@ -19,14 +19,14 @@ inline Eigen::MatrixXd sample_rows(Index rows, std::uint64_t seed) {
   return x;
 }
 
-/// Sparse rows in which x's column j is column (j + 1) * step.
+/// Sparse rows in which x's column j is column (j + 1) * step - 1.
 inline SparseRowMatrix spread_out(const Eigen::MatrixXd& x, Index step = 1) {
   detail::SparseRows rows;
   for (Index i = 0; i < x.rows(); ++i) {
-    for (Index j = 0; j < x.cols(); ++j) rows.add((j + 1) * step, x(i, j));
+    for (Index j = 0; j < x.cols(); ++j) rows.add((j + 1) * step - 1, x(i, j));
     rows.end_row();
   }
-  return detail::to_sparse({std::move(rows), x.cols() * step + 1});
+  return detail::to_sparse({std::move(rows), x.cols() * step});
 }
 
 inline constexpr Index hashed_step = 500'000'000;
@@ -72,6 +72,9 @@ inline std::map<std::string, SampleModel> train_sample_models() {
   add("calibrated-two", train_calibrated(SoftMargin{}, Linear{}, x, two));
   add("calibrated-pairs", train_calibrated(SoftMargin{}, Rbf{}, x, four));
   add("calibrated-against-all", train_calibrated(SoftMargin{}, Rbf{}, x, four, against_all));
+  add("calibrated-weighted",
+      train_calibrated(SoftMargin{}, Rbf{}, x, four, {.class_weights = {{2, 20}}}));
+  add("zero-based", {train(SoftMargin{}, Rbf{}, sparse, two), {.first_index = FirstIndex::Zero}});
   add("epsilon-regressor", train(EpsilonSvr{}, Rbf{}, sparse, quantity, standard));
   add("nu-regressor", train(NuSvr{}, Linear{}, x, quantity));
   add("no-support-vectors", train(EpsilonSvr{.epsilon = 100}, Rbf{}, x, quantity));

@@ -94,6 +94,20 @@ TEST_CASE("a calibrated model predicts its most probable class") {
   CHECK(log_loss_of(model, x, y) < 0.7 * std::log(classes));
 }
 
+TEST_CASE("class weights decide a calibrated model's predictions, and not its probabilities") {
+  const auto [x, tenths] = test::clouds(600, 2, 10);
+  const Eigen::VectorXd y = tenths.cwiseMin(GENERATE(1, 2));  // Class 0 has a tenth of the rows.
+  const Options options{.class_weights = ClassWeights::balanced()};
+  const auto model = train_calibrated(SoftMargin{}, Rbf{}, x, y, options);
+  const Eigen::VectorXd expected = train(SoftMargin{}, Rbf{}, x, y, options).predict(x);
+  CHECK(model.predict(x) == expected);
+  for (Index i = 0; i < 20; ++i) CHECK(model.predict(x.row(i)) == expected[i]);
+  CHECK_THAT(model.probabilities(x).col(0).mean(), WithinAbs(0.1, 0.02));
+
+  const CalibratedClassifier most_probable(model.classifier(), model.sigmoids());
+  CHECK((most_probable.predict(x).array() == 0).count() < (expected.array() == 0).count() / 2);
+}
+
 TEST_CASE("a machine that has memorised noise is not confident") {
   test::Dice dice(3);
   const Eigen::MatrixXd x = dice.matrix(400, 5);

@@ -48,14 +48,8 @@ TEST_CASE("The names of hinge and of Eigen can be used together") {
   STATIC_REQUIRE(FeatureMatrix<SparseMatrix<float>>);
 }
 
-TEST_CASE("Columns that may be shifted or transposed are refused with the cure") {
+TEST_CASE("A column of samples that is taken for one sample is refused with the cure") {
   const auto [x, y] = clouds(20, 3);
-  Eigen::MatrixXd one_based = Eigen::MatrixXd::Ones(20, GENERATE(4, 6));
-  one_based.col(0).setZero();
-  const SparseRowMatrix file = one_based.sparseView();
-  CHECK_THROWS_WITH(train(SoftMargin{}, BuiltinKernel(), x, y).predict(file),
-                    ContainsSubstring("looks one-based"));
-
   const Eigen::MatrixXd column = x.col(0);
   CHECK_THROWS_WITH(train(SoftMargin{}, BuiltinKernel(), column, y).predict(x.col(0)),
                     ContainsSubstring("a vector is one sample"));

@@ -25,7 +25,8 @@ TEST_CASE("Every spelling of the same eight points trains the same model") {
   const Dataset clean = read_libsvm(input_path("same/clean.svm"));
   for (const auto& file : std::filesystem::directory_iterator(input_path("same"))) {
     CAPTURE(file.path());
-    const Dataset data = read_libsvm(file.path());
+    const bool zero_based = file.path().stem() == "zero-based";
+    const Dataset data = read_libsvm(file.path(), zero_based ? FirstIndex::Zero : FirstIndex::One);
     const auto model = trained(SoftMargin{10}, Rbf{.gamma = 0.5}, data);
     CHECK_THAT(model.report().objective, WithinAbs(-3.234130, 1e-6));
     CHECK(model.support_rows().size() == 8);
@@ -53,7 +54,7 @@ TEST_CASE("A linear problem whose columns are 20,000 times apart in size is solv
   const Dataset data = hard("unscaled-overlap");
   const auto model = trained(SoftMargin{100}, Linear{}, data);
   CHECK_THAT(model.report().objective, WithinRel(-2918.8147, 1e-5));
-  CHECK_THAT(model.weights()[1], WithinRel(1.903868, 1e-5));
+  CHECK_THAT(model.weights()[0], WithinRel(1.903868, 1e-5));
   CHECK_THAT(model.bias(), WithinRel(0.313650, 1e-5));
   CHECK(right_answers(model, data) == 45);
 }

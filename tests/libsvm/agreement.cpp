@@ -45,8 +45,8 @@ void check_agreement(const Workshop& shop, const std::string& flags, bool convex
   if (!convex) return;
   check_summaries(found, expected);
 
-  const Dataset test = read_libsvm(shop / "test");
-  const LibsvmModel file = read_libsvm_model(shop / "theirs");
+  const Dataset test = read_libsvm(shop / "test", FirstIndex::Zero);
+  const LibsvmModel file = read_libsvm_model(shop / "theirs", FirstIndex::Zero);
   if (file.regresses()) {
     CHECK(distance(predicted, wanted) < 0.01);
     return;

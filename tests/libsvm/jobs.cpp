@@ -123,6 +123,15 @@ TEST_CASE("svm-predict gives a tie to the class that the model lists first") {
   CHECK(shop.predict(GENERATE(ours, theirs), "@model")(0) == 5);
 }
 
+TEST_CASE("The programs match features by index, whether or not a file uses index 0") {
+  const Workshop shop;
+  shop.write("train", "1 0:1\n-1 1:1\n");
+  shop.write("test", "0 1:2\n");
+  shop.run(ours, "svm-train -t 0 @train @model");
+  CHECK_THAT(shop.read("model"), ContainsSubstring("SV\n1 0:1 \n-1 1:1 \n"));
+  CHECK(shop.predict(ours, "@model")(0) == -1);
+}
+
 TEST_CASE("The model's default name is the training file's, in the current folder") {
   const Workshop shop;
   const ProgramResult result =

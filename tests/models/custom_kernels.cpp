@@ -69,7 +69,7 @@ TEST_CASE("A model on vectors of a fixed size refuses wider sparse rows") {
   const auto model = train(SoftMargin{}, gaussian, points, Eigen::VectorXd{{0, 1}});
   const SparseRowMatrix wide = Eigen::MatrixXd::Ones(2, 5).sparseView();
 
-  CHECK_THROWS_WITH(model.predict(wide), ContainsSubstring("takes vectors of 2"));
+  CHECK_THROWS_WITH(model.predict(wide), ContainsSubstring("has 2 features"));
 }
 
 TEST_CASE("Series of different lengths, given as Maps, are copied and may be any length later") {

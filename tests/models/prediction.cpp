@@ -88,62 +88,48 @@ TEST_CASE("Fault: the test data have features that training never saw") {
   }
 }
 
-TEST_CASE("Fault: zero-based and one-based data shift against each other") {
-  const auto [x, y] = clouds(60, 3);
-  Eigen::MatrixXd padded(60, 4);
-  padded << Eigen::VectorXd::Zero(60), x;
-  const SparseRowMatrix one_based = padded.sparseView();
-  const auto from_dense = train(SoftMargin{}, kernels[2], x, y);
-  const auto from_file = train(SoftMargin{}, kernels[2], one_based, y);
-  const Eigen::MatrixXd expected = from_dense.decision_function(x);
-
-  CHECK(distance(from_file.decision_function(one_based), expected) < 1e-2);
-  CHECK(distance(from_file.decision_function(x), expected) < 1e-2);
-  CHECK(distance(from_file.decision_function(padded), expected) < 1e-2);
-  CHECK_THROWS_WITH(from_dense.predict(one_based), ContainsSubstring("one-based"));
-
-  Eigen::MatrixXd without_first = x;
-  without_first.col(0).setZero();
-  const auto zero_based = train(SoftMargin{}, kernels[2], SparseRowMatrix(x.sparseView()), y);
-  CHECK(distance(zero_based.decision_function(SparseRowMatrix(without_first.sparseView())),
-                 from_dense.decision_function(without_first)) < 1e-2);
+Dataset read(const std::string& text, FirstIndex first = FirstIndex::One) {
+  std::istringstream file(text);
+  return read_libsvm(file, "text", first);
 }
 
-TEST_CASE("A one-based file that lacks the last features is not shifted against a dense model") {
+TEST_CASE("Fault: zero-based and one-based data shift against each other") {
+  // The widest band between (1, 0) and (0, 1) has g(x) = x0 - x1.
+  const Dataset file = GENERATE(read("1 1:1\n-1 2:1\n"), read("1 0:1\n-1 1:1\n", FirstIndex::Zero));
+  const Eigen::MatrixXd dense = file.x;
+  const Eigen::RowVector2d row(3, 1);
+  for (const auto& model : {train(HardMargin{}, kernels[0], file.x, file.y),
+                            train(HardMargin{}, kernels[0], dense, file.y)}) {
+    CHECK(distance(model.weights(), Eigen::Vector2d(1, -1)) < 1e-9);
+    CHECK_THAT(model.decision_function(row), WithinAbs(2, 1e-9));
+    CHECK_THAT(model.decision_function(row.sparseView()), WithinAbs(2, 1e-9));
+    CHECK_THAT(model.decision_function(read("0 1:3 2:1").x)(0), WithinAbs(2, 1e-9));
+    CHECK_THAT(model.decision_function(read("0 1:1", FirstIndex::Zero).x)(0), WithinAbs(-1, 1e-9));
+  }
+}
+
+TEST_CASE("A first column of zeros is a feature like any other") {
+  const Eigen::MatrixXd x{{0, 1, 0}, {0, 0, 1}};
+  const Eigen::VectorXd y{{1, -1}};
+  for (const auto& model : {train(HardMargin{}, kernels[0], x, y),
+                            train(HardMargin{}, kernels[0], SparseRowMatrix(x.sparseView()), y)}) {
+    CHECK(model.layout().features() == 3);
+    CHECK_THAT(model.decision_function(read("0 2:3 3:1").x)(0), WithinAbs(2, 1e-9));
+    CHECK_THAT(model.decision_function(Eigen::Vector3d(0, 3, 1)), WithinAbs(2, 1e-9));
+    CHECK_THROWS_WITH(model.predict(Eigen::Vector2d(3, 1)), ContainsSubstring("has 3 features"));
+  }
+}
+
+TEST_CASE("A model of dense rows takes exactly its width") {
   const auto [x, y] = clouds(40, 4);
   const auto model = train(SoftMargin{}, kernels[2], x, y);
-  std::istringstream file("1 1:0.5 2:-1\n");
-  const Dataset data = read_libsvm(file);
-  CHECK_THROWS_WITH(model.predict(data.x), ContainsSubstring("x.rightCols(2)"));
-  CHECK_THROWS_WITH(model.predict(SparseRowMatrix(data.x)), ContainsSubstring("give x as many"));
-  CHECK(model.decision_function(data.x.rightCols(2))(0) ==
+  Dataset data = read("1 1:0.5 2:-1\n");
+  CHECK_THROWS_WITH(model.predict(data.x), ContainsSubstring("conservativeResize"));
+  CHECK_THROWS_WITH(model.predict(data.x.row(0)), ContainsSubstring("x has 2 columns"));
+  CHECK_THROWS_WITH(model.predict(read("1 5:1").x), ContainsSubstring("x has 5 columns"));
+  data.x.conservativeResize(1, 4);
+  CHECK(model.decision_function(data.x)(0) ==
         model.decision_function(Eigen::Vector4d(0.5, -1, 0, 0)));
-}
-
-TEST_CASE("Rows of a file are numbered as the whole file is") {
-  const auto [x, y] = clouds(40, 3);
-  const auto model = train(SoftMargin{}, kernels[2], x, y);
-  const auto read = [](const char* text) {
-    std::istringstream file(text);
-    return read_libsvm(file);
-  };
-  const auto refused = ContainsSubstring("one-based");
-  const auto check_refused = [&](auto& file) {
-    CHECK_THROWS_WITH(model.predict(file.row(0)), refused);
-    CHECK_THROWS_WITH(model.predict(file.topRows(1)), refused);
-    CHECK_THROWS_WITH(model.predict(file.middleRows(1, 1)), refused);
-    CHECK_THROWS_WITH(model.predict(file.bottomRows(1)), refused);
-  };
-  Dataset one_based = read("1 1:0.5 2:-1\n1 1:2\n");  // as wide as the model
-  check_refused(one_based.x);
-  check_refused(std::as_const(one_based.x));
-
-  Dataset zero_based = read("1 1:0.25\n1 0:2\n");
-  zero_based.x.row(0) *= 2;
-  const double expected = model.decision_function(Eigen::Vector3d(0, 0.5, 0));
-  CHECK(model.decision_function(zero_based.x.row(0)) == expected);
-  CHECK(model.decision_function(zero_based.x.topRows(1))(0) == expected);
-  CHECK(Eigen::MatrixXd(zero_based.x.topRows<2>())(0, 1) == 0.5);
 }
 
 TEST_CASE("Fault: a model points into freed training data") {

@@ -120,8 +120,7 @@ TrainingProblem stored_problem(const std::string& name) {
   const BuiltinKernel kernel{static_cast<KernelType>(next("kernel")), next("gamma"), next("coef0"),
                              static_cast<int>(next("degree"))};
   const Dataset data = read_libsvm(path);
-  return {Eigen::MatrixXd(data.x).rightCols(data.x.cols() - 1), data.y, kernel, recipe,
-          next("sparse") == 1};
+  return {Eigen::MatrixXd(data.x), data.y, kernel, recipe, next("sparse") == 1};
 }
 
 TEST_CASE("Problems at the edge of double precision are solved", "[isa]") {

@@ -155,6 +155,32 @@ TEST_CASE("a precomputed kernel gives the scores of its formula") {
       1e-5);
 }
 
+TEST_CASE("calibrated cross-validation predicts as train_calibrated does on each fold") {
+  const auto [x, y] = clouds(150, 2, GENERATE(2, 4));
+  Options options{.tolerance = 1e-8,
+                  .multiclass = GENERATE(Multiclass::OneVsOne, Multiclass::OneVsAll)};
+  if (GENERATE(false, true)) options.class_weights = {{1, 5}};
+  const SoftMargin formulation{0.05};
+  const auto result = cross_validate_calibrated(formulation, Rbf{}, x, y, {}, options, {.seed = 3});
+  for (int fold = 0; fold < 5; ++fold) {
+    options.sample_weights = {};
+    for (const int own : result.fold_of_row) options.sample_weights.values.push_back(own != fold);
+    const Eigen::VectorXd expected =
+        train_calibrated(formulation, Rbf{}, x, y, options, {.seed = 3}).predict(x);
+    for (Index i = 0; i < 150; ++i) {
+      if (result.fold_of_row[i] == fold) CHECK(result.predictions[i] == expected[i]);
+    }
+  }
+}
+
+TEST_CASE("calibrated cross-validation never predicts a class that a fold's training part lacks") {
+  const Eigen::MatrixXd x{{0}, {0.1}, {0.2}, {0.3}, {5}, {5.1}, {5.2}, {5.3}, {9}};
+  const Eigen::VectorXd y{{0, 0, 0, 0, 1, 1, 1, 1, 2}};
+  const Options options{.multiclass = GENERATE(Multiclass::OneVsOne, Multiclass::OneVsAll)};
+  CHECK(cross_validate_calibrated(SoftMargin{}, Linear{}, x, y, {.folds = 3}, options)
+            .predictions[8] == 1);
+}
+
 TEST_CASE("cancelled cross-validation says so, and gives no score") {
   const Synthetic data = clouds(60, 3);
   const auto result =

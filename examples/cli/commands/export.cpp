@@ -4,6 +4,7 @@
 
 #include "commands/commands.hpp"
 #include "console.hpp"
+#include "describe.hpp"
 #include "hinge/io/c_header.hpp"
 #include "hinge/io/libsvm_model_writer.hpp"
 #include "hinge/io/numbers.hpp"
@@ -45,11 +46,15 @@ void export_libsvm(const SavedModel& saved, const Settings& settings, Json& repo
                                 shell_word(range), predict);
   }
   if (model.is_calibrated()) {
-    report["notes"].push_back("give svm-predict -b 1, to predict by probability as the model does");
+    report["notes"].push_back(
+        model.readout().rule == DecisionRule::Vote
+            ? "svm-predict -b 1 gives the probabilities, but its labels ignore the class weights"
+            : "give svm-predict -b 1, to predict by probability as the model does");
   }
   LibsvmModel file{.model = {model.expansion(), model.recipe()},
                    .labels = libsvm_labels(model.classes(), report)};
   file.sigmoids = model.readout().sigmoids;
+  file.first_index = first_index_of(model);
   write_output([&] { write_libsvm_model(settings.output, file, range); });
 }
 
@@ -68,7 +73,7 @@ void run_export(const Settings& settings) {
   } else {
     export_libsvm(saved, settings, report);
   }
-  Index index = to_c ? 0 : 1;
+  Index index = to_c ? 0 : file_index(0, first_index_of(saved.model));
   for (const std::string& name : saved.feature_names()) {
     report["features"].push_back({{"feature", name}, {"index", index++}});
   }

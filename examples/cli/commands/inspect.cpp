@@ -29,18 +29,17 @@ Json describe_machine(const AnyModel& model, Index m) {
 Json describe_weights(const SavedModel& saved) {
   const AnyModel& model = saved.model;
   const std::vector<std::string> names = saved.feature_names();
-  const Index first = model.layout().columns - std::ssize(names);
   Json rows = Json::array();
   for (const Machine& machine : model.machines()) {
     std::vector<std::pair<Index, double>> weights;
     model.expansion()->weights(machine).row(0).for_each([&](Index column, double weight) {
-      // A w of zero is kept as one zero in column 0, which may be no feature.
-      if (column >= model.layout().first_feature()) weights.emplace_back(column, weight);
+      if (weight != 0) weights.emplace_back(column, weight);
     });
     const auto rank = [](auto entry) { return std::pair(-std::abs(entry.second), entry.first); };
     std::sort(weights.begin(), weights.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
     for (const auto& [column, weight] : weights) {
-      Json row{{"feature", names.empty() ? std::to_string(column) : names.at(column - first)},
+      Json row{{"feature", names.empty() ? std::to_string(file_index(column, first_index_of(model)))
+                                         : names.at(column)},
                {"weight", weight}};
       if (model.machines().size() > 1) row["machine"] = machine_name(model, machine);
       rows.push_back(std::move(row));

@@ -52,12 +52,11 @@ std::string model_title(const Json& described) {
 
 /// Adds a dot for each row of the data, and returns each row's y.
 std::vector<double> add_dots(Scene& scene, const SavedModel& saved, const Settings& settings) {
-  const Index first = saved.model.layout().first_feature();
   const auto classes = static_cast<double>(saved.model.classes().size());
   Input input(settings.data);
   std::vector<double> labels;
   const auto add = [&](const Dataset& batch) {
-    if (batch.x.cols() > first + 2) {
+    if (batch.x.cols() > 2) {
       refuse("{} has more features than the model's two", input.name());
     }
     for (Index i = 0; i < batch.x.rows(); ++i) {
@@ -65,8 +64,7 @@ std::vector<double> add_dots(Scene& scene, const SavedModel& saved, const Settin
         return column < batch.x.cols() ? batch.x.coeff(i, column) : 0;
       };
       const bool has_class = batch.y[i] >= 0 && batch.y[i] < classes;
-      scene.dots.push_back(
-          {{value(first), value(first + 1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
+      scene.dots.push_back({{value(0), value(1)}, has_class ? static_cast<int>(batch.y[i]) : -1});
       labels.push_back(batch.y[i]);
     }
     if (labels.size() > most_dots) {

@@ -41,10 +41,9 @@ class PredictionLines {
     Eigen::MatrixXd probabilities;
     Eigen::MatrixXd values;
     if (settings_.probabilities) {
-      probabilities = model_.calibrated().probabilities(features_of(batch), settings_.threads);
+      probabilities = model_.calibrated().probabilities(batch.x, settings_.threads);
     }
-    if (settings_.decision_values)
-      values = model_.decision_function(features_of(batch), settings_.threads);
+    if (settings_.decision_values) values = model_.decision_function(batch.x, settings_.threads);
     std::string text;
     for (Index i = 0; i < std::ssize(predicted); ++i) {
       if (settings_.json) text += R"({"prediction":)";

@@ -36,7 +36,9 @@ void run_train(const Settings& settings, const Options& options) {
   Input input(settings.data);
   std::optional<Input> test;
   if (!settings.test.empty() && !is_silent()) test.emplace(settings.test);
-  TrainingData data(input, settings.dialect, settings.columns, !detects_novelty(settings.learning));
+  const bool precomputed = settings.learning.kernel == static_cast<int>(KernelType::Precomputed);
+  TrainingData data(input, settings.dialect, settings.columns, !detects_novelty(settings.learning),
+                    precomputed);
 
   Json results = Json::object();
   const SavedModel saved = learn(settings, options, data, results);

@@ -29,9 +29,8 @@ std::vector<Point> raw_support_vectors(const AnyModel& model) {
       x(i, scale.column) = x(i, scale.column) / scale.factor + scale.offset;
     }
   }
-  const Index first = model.layout().first_feature();
   std::vector<Point> points(x.rows());
-  for (Index i = 0; i < x.rows(); ++i) points[i] = {x(i, first), x(i, first + 1)};
+  for (Index i = 0; i < x.rows(); ++i) points[i] = {x(i, 0), x(i, 1)};
   return points;
 }
 

@@ -5,15 +5,17 @@
 #include <vector>
 
 #include "hinge/core/index.hpp"
+#include "hinge/io/first_index.hpp"
 #include "table/input.hpp"
 
 namespace hinge::cli {
 
-/// What the user has said of a table's form. The rest is worked out from its head.
+/// What the user has said of a file's form. The rest is worked out from the file.
 struct DialectOptions {
   char separator = 0;
   char decimal = 0;
   std::optional<bool> header;
+  std::optional<FirstIndex> first_index;  ///< Of a LIBSVM file.
 };
 
 struct Dialect {

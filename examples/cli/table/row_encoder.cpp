@@ -12,11 +12,12 @@ RowEncoder::RowEncoder(Table& table, const Schema& schema, std::vector<Index> po
   }
 }
 
-void RowEncoder::encode(Index first, detail::ParsedRows& rows) {
+void RowEncoder::encode(detail::ParsedRows& rows) {
   const auto add = [&](Index column, double value) {
     rows.indices.push_back(static_cast<int>(column));
     rows.values.push_back(value);
   };
+  Index first = 0;
   for (Index k = 0; k < std::ssize(positions_); first += schema_.columns[k++].features()) {
     if (categories_[k].empty()) {
       if (const double value = number_in(k); value != 0) add(first, value);

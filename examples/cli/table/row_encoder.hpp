@@ -22,8 +22,8 @@ class RowEncoder {
   /// The schema's k-th column is the table's `positions[k]`.
   RowEncoder(Table& table, const Schema& schema, std::vector<Index> positions, Leniency leniency);
 
-  /// Appends the table's current row, with its first feature in column `first`.
-  void encode(Index first, detail::ParsedRows& rows);
+  /// Appends the table's current row.
+  void encode(detail::ParsedRows& rows);
 
   /// How many cells were treated leniently, in words.
   std::vector<std::string> notes() const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "hinge/io/libsvm_data.hpp"
+#include "table/numbering.hpp"
 #include "table/training_columns.hpp"
 #include "table/value_limit.hpp"
 #include "text.hpp"
@@ -58,11 +59,11 @@ void encode_features(const std::vector<ColumnValues>& features, const Table& tab
   if (entries > max_entries) refuse("{} has over the limit of {} cells", table.file(), max_entries);
 
   auto& x = data.rows.x;
-  x.resize(rows, 1 + data.schema.features());
+  x.resize(rows, data.schema.features());
   x.reserve(entries);
   for (Index row = 0; row < rows; ++row) {
     x.startVec(row);
-    for (Index k = 0, first = 1; k < std::ssize(columns); first += columns[k++].features()) {
+    for (Index k = 0, first = 0; k < std::ssize(columns); first += columns[k++].features()) {
       const ColumnValues& values = features[k];
       if (!columns[k].mean) {
         x.insertBack(row, first + positions[k][values.word_at(row)]) = 1;
@@ -113,22 +114,44 @@ void read_table(Table& table, const ColumnOptions& options, bool needs_labels, T
   if (columns.weight) take_weights(*columns.weight, table, data);
 }
 
+/// In a LIBSVM file of kernel values, index 0 holds the row's serial number.
+void check_serials(const SparseRowMatrix& x) {
+  for (Index row = 0; row < x.rows() && x.cols() > 0; ++row) {
+    const double serial = x.coeff(row, 0);
+    if (serial != 0 && serial != static_cast<double>(row + 1)) {
+      refuse("row {} has the serial number {}; a precomputed kernel's rows must be in order",
+             row + 1, serial);
+    }
+  }
+}
+
+FirstIndex first_index_of(const TrainingData& data, std::optional<FirstIndex> given) {
+  const std::optional<Index> row = row_with_index_zero(data.rows.x);
+  if (row && given == FirstIndex::One) {
+    refuse("{}, row {}: it has index 0, but --first-index is 1", data.file, *row + 1);
+  }
+  return given.value_or(row ? FirstIndex::Zero : FirstIndex::One);
+}
+
 }  // namespace
 
 TrainingData::TrainingData(Input& input, const DialectOptions& dialect,
-                           const ColumnOptions& options, bool needs_labels)
+                           const ColumnOptions& options, bool needs_labels, bool precomputed)
     : file(input.name()),
-      rows(input.is_libsvm() ? read_libsvm(input.stream(), input.name()) : Dataset()) {
-  if (rows.x.rows() > 0) {
+      rows(input.is_libsvm() ? read_libsvm(input.stream(), file, FirstIndex::Zero) : Dataset()) {
+  if (rows.x.rows() == 0) {
+    Table table(input, dialect, options.names());
+    read_table(table, options, needs_labels, *this);
+  } else {
     if (options != ColumnOptions()) {
       refuse("{} is in LIBSVM's format, where the label comes first and no column can be chosen",
-             input.name());
+             file);
     }
     check_sizes(rows, file, 0);
-    return;
+    if (precomputed) check_serials(rows.x);
+    first_index = precomputed ? FirstIndex::One : first_index_of(*this, dialect.first_index);
+    renumber(rows.x, first_index);
   }
-  Table table(input, dialect, options.names());
-  read_table(table, options, needs_labels, *this);
 }
 
 std::string TrainingData::cite_rows(const std::vector<Index>& positions) const {

@@ -73,8 +73,7 @@ class Encoding : public Survey {
       values[slot] = narrow<T>((value - centring * centre[slot]) * scale);
     };
     double unseen = 0;
-    if (!row.sparse && row.first_column == 0 && row.size == head() && head() > 0 &&
-        map().columns().back() == head() - 1) {
+    if (!row.sparse && row.size == head() && head() > 0 && map().columns().back() == head() - 1) {
       row.for_each(put);
     } else {
       for (Index slot = 0; slot < head(); ++slot) put(slot, 0);

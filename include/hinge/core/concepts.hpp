@@ -19,6 +19,8 @@ void take_sparse(const Eigen::SparseMatrixBase<Derived>&);
 
 }  // namespace detail
 
+using SparseRowMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 

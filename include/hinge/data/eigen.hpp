@@ -7,7 +7,6 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
-#include "hinge/data/file_matrix.hpp"
 #include "hinge/data/samples.hpp"
 
 // Between Eigen's types and Samples. Memory that can be read in place is viewed, not copied.
@@ -106,15 +105,6 @@ Samples as_samples(const X& x) {
   }
 }
 
-inline Samples as_samples(const FileMatrix& x) {
-  return as_samples<SparseRowMatrix>(x).from_file(x);
-}
-
-template <SparseExpression Rows>
-Samples as_samples(const FileRows<Rows>& x) {
-  return as_samples(x.unmarked()).from_file(x.nestedExpression());
-}
-
 /// Calls use(samples), the samples being the one row x.
 template <FeatureVector X, std::invocable<const Samples&> Use>
 void with_one_sample(const X& x, const Use& use) {
@@ -141,12 +131,6 @@ void with_one_sample(const X& x, const Use& use) {
   } else {
     with_one_sample(x.eval(), use);
   }
-}
-
-template <FeatureVector Rows, std::invocable<const Samples&> Use>
-void with_one_sample(const FileRows<Rows>& x, const Use& use) {
-  with_one_sample(x.unmarked(),
-                  [&](const Samples& sample) { use(sample.from_file(x.nestedExpression())); });
 }
 
 inline Eigen::MatrixXd to_dense(const Samples& x) {

@@ -14,11 +14,10 @@ struct Row {
   const int* columns = nullptr;   ///< Ascending; sparse rows only.
   Index size = 0;                 ///< The number of stored values.
   Index stride = 1;
-  Index first_column = 0;  ///< The column of a dense row's first value.
   bool sparse = false;
 
   /// The column of the k-th stored value.
-  Index column(Index k) const { return sparse ? columns[k] : first_column + k; }
+  Index column(Index k) const { return sparse ? columns[k] : k; }
 
   /// The k-th stored value.
   double operator[](Index k) const {
@@ -31,9 +30,9 @@ struct Row {
     if (sparse) {
       for (Index k = 0; k < size; ++k) visit(Index{columns[k]}, doubles[k]);
     } else if (floats != nullptr) {
-      for (Index k = 0; k < size; ++k) visit(first_column + k, double{floats[k * stride]});
+      for (Index k = 0; k < size; ++k) visit(k, double{floats[k * stride]});
     } else {
-      for (Index k = 0; k < size; ++k) visit(first_column + k, doubles[k * stride]);
+      for (Index k = 0; k < size; ++k) visit(k, doubles[k * stride]);
     }
   }
 

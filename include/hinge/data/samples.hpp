@@ -10,7 +10,6 @@
 #include "hinge/core/error.hpp"
 #include "hinge/core/limits.hpp"
 #include "hinge/core/parallel.hpp"
-#include "hinge/data/file_matrix.hpp"
 #include "hinge/data/row.hpp"
 
 namespace hinge::detail {
@@ -110,22 +109,6 @@ class Samples {
     return row;
   }
 
-  /// The same dense values, the first of each row standing for the given column.
-  Samples starting_at(Index column) const {
-    Samples shifted = *this;
-    shifted.first_.first_column = column;
-    shifted.cols_ = column + first_.size;
-    return shifted;
-  }
-
-  /// The same, marked as rows of a matrix that has a file's indices as its columns.
-  Samples from_file(const SparseRowMatrix& file) const {
-    Samples marked = *this;
-    marked.file_ = &file;
-    return marked;
-  }
-  const SparseRowMatrix* file() const { return file_; }
-
   /// A view of dense samples' columns as rows.
   Samples transposed() const {
     Samples flipped = *this;
@@ -156,8 +139,7 @@ class Samples {
       const Row source = row(chosen[i]);
       for (Index k = 0; k < source.size; ++k) out[k] = static_cast<T>(source[k]);
     };
-    return dense<T>(std::ssize(chosen), first_.size, threads, copy_row)
-        .starting_at(first_.first_column);
+    return dense<T>(std::ssize(chosen), first_.size, threads, copy_row);
   }
 
   Row first_;
@@ -167,7 +149,6 @@ class Samples {
   Index cols_ = 0;
   Index row_stride_ = 0;
   Owner owner_;
-  const SparseRowMatrix* file_ = nullptr;
 };
 
 }  // namespace hinge::detail

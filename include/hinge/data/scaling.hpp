@@ -61,7 +61,7 @@ class Scaling {
     Index size = 0;
     if (!row.sparse) {
       row.for_each([&](Index column, double value) { values[size++] = (*this)(column, value); });
-      return {.doubles = values, .size = size, .first_column = row.first_column};
+      return {.doubles = values, .size = size};
     }
     const auto add = [&](Index column, double value) {
       columns[size] = static_cast<int>(column);
@@ -81,10 +81,8 @@ class Scaling {
   detail::Samples apply(const detail::Samples& x, int threads = 1) const {
     if (is_identity() || x.rows() == 0) return x;
     if (!x.is_sparse()) {
-      const detail::Row first = x.row(0);
       const auto scale_row = [&](Index i, double* out) { apply(x.row(i), out, nullptr); };
-      return detail::Samples::dense<double>(x.rows(), first.size, threads, scale_row)
-          .starting_at(first.first_column);
+      return detail::Samples::dense<double>(x.rows(), x.cols(), threads, scale_row);
     }
     const Index filled = x.rows() * std::ssize(shifted_);
     detail::require(filled <= std::max(Index{1} << 27U, 16 * x.stored_values()),

@@ -33,7 +33,7 @@ inline void check_values(const Row& row, Index index) {
   if (largest > magnitude_bits(largest_value)) {
     row.for_each([&](Index column, double value) {
       if (!is_usable(value)) {
-        refuse_value({"x(", index, ", ", column - row.first_column, ")"}, value);
+        refuse_value({"x(", index, ", ", column, ")"}, value);
       }
     });
   }

@@ -29,6 +29,7 @@ struct Readout {
   LabelType label_type = LabelType::Integer;
   std::vector<std::string> classes = {};
   std::vector<PlattSigmoid> sigmoids = {};  ///< One for each machine, if calibrated.
+  DecisionRule rule = DecisionRule::MostProbable;
 };
 
 template <LabelRange Labels>
@@ -43,6 +44,7 @@ template <LabelRange Labels>
 Readout readout_of(const CalibratedClassifier<Labels>& model) {
   Readout readout = readout_of(model.classifier());
   readout.sigmoids = model.sigmoids();
+  readout.rule = model.rule();
   return readout;
 }
 
@@ -133,7 +135,7 @@ class AnyModel : public Model<> {
   template <LabelRange Labels>
   CalibratedClassifier<Labels> calibrate(Classifier<Labels> classifier) const {
     detail::require(is_calibrated(), {"the model is not calibrated, so it has no probabilities"});
-    return {std::move(classifier), readout_.sigmoids};
+    return {std::move(classifier), readout_.sigmoids, readout_.rule};
   }
 
   template <LabelRange Labels>

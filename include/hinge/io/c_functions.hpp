@@ -36,7 +36,7 @@ static inline long @find(const long *sorted, long first, long end, long key) {
 static inline int @is_valid(const @sample *x) {
   for (long k = 0; k < x->count; ++k) {
     if (!(x->values[k] >= -1e120 && x->values[k] <= 1e120)) return 0;
-    if (x->indices && x->indices[k] <= (k > 0 ? x->indices[k - 1] : -1)) return 0;
+    if (x->indices && x->indices[k] <= (k > 0 ? x->indices[k - 1] : $FIRST_INDEX - 1)) return 0;
   }
   return 1;
 }
@@ -44,7 +44,7 @@ static inline int @is_valid(const @sample *x) {
 /* The scaled value of the feature in a slot. */
 static inline double @feature(const @sample *x, long slot) {
   const long column = @columns[slot];
-  const long at = x->indices ? @find(x->indices, 0, x->count, column) : column - $FIRST_INDEX;
+  const long at = x->indices ? @find(x->indices, 0, x->count, column + $FIRST_INDEX) : column;
   const double raw = at >= 0 && at < x->count ? x->values[at] : 0;
   return $SCALED ? (raw - (double)@offsets[slot]) * (double)@factors[slot] : raw;
 }
@@ -54,7 +54,7 @@ static inline double @norm_from(const @sample *x, long first) {
   double sum = 0;
   for (long slot = first; slot < $SLOTS; ++slot) sum += @feature(x, slot) * @feature(x, slot);
   for (long k = 0; $KEEPS_OTHERS && k < x->count; ++k) {
-    const long column = x->indices ? x->indices[k] : k + $FIRST_INDEX;
+    const long column = x->indices ? x->indices[k] - $FIRST_INDEX : k;
     if (@find(@columns, 0, $HEAD, column) < 0 && @find(@columns, $HEAD, $SLOTS, column) < 0)
       sum += x->values[k] * x->values[k];
   }
@@ -109,7 +109,7 @@ static inline int @decision_values(const double *x, double *g) {
   return @evaluate(&sample, g);
 }
 
-/* The same from `count` entries, whose indices ascend and are those of a data file. */
+/* The same from `count` entries, whose indices ascend from $FIRST_INDEX. */
 static inline int @decision_values_sparse(
     const long *indices, const double *values, long count, double *g) {
   const @sample sample = {indices, values, count};
@@ -231,7 +231,7 @@ static inline void @probabilities_from(const double *g, double *p) {
 }
 )";
 
-inline constexpr std::string_view most_probable = R"(
+inline constexpr std::string_view probabilities = R"(
 /* Fills p[$CLASSES] from x[$FEATURES]. Returns 0, or -1 for a sample that is refused. */
 static inline int @probabilities(const double *x, double *p) {
   double g[$MACHINES];
@@ -239,7 +239,9 @@ static inline int @probabilities(const double *x, double *p) {
   @probabilities_from(g, p);
   return 0;
 }
+)";
 
+inline constexpr std::string_view most_probable = R"(
 static inline int @predict_from(const double *g) {
   double p[$CLASSES];
   @probabilities_from(g, p);

@@ -20,10 +20,13 @@ namespace detail {
 inline void write_c_interface(CWriter& out, const AnyModel& model) {
   const Layout& layout = model.layout();
   const std::vector<std::string>& names = model.metadata().feature_names;
-  const Index first = std::ssize(names) == layout.columns ? 0 : layout.first_feature();
-  out.code({"#define $FEATURES ", layout.columns - first, " /* the length of a dense sample */\n",
-            "#define $FIRST_INDEX ", first, " /* the sparse index of its first value */\n",
-            "#define $MACHINES ", model.machines().size(), "\n"});
+  // Sparse rows usually come from a file, and dense ones from an array.
+  const FirstIndex first =
+      model.metadata().first_index.value_or(layout.sparse ? FirstIndex::One : FirstIndex::Zero);
+  out.code({"#define $FEATURES ", layout.columns, " /* the length of a dense sample */\n",
+            "#define $FIRST_INDEX ", file_index(0, first),
+            " /* the sparse index of its first value */\n", "#define $MACHINES ",
+            model.machines().size(), "\n"});
   if (!names.empty()) out.array("feature_names", names);
   out.code({"static const char *const @label_name = "});
   out.text(model.metadata().label_name);
@@ -80,12 +83,14 @@ inline void write_c_readout(CWriter& out, const AnyModel& model) {
   const bool two = model.classes().size() == 2;
   const bool pairs = two || model.recipe().multiclass == Multiclass::OneVsOne;
   out.code({classes});
-  if (!model.is_calibrated()) return out.code({pairs ? voting : largest_score});
+  const std::string_view vote = pairs ? voting : largest_score;
+  if (!model.is_calibrated()) return out.code({vote});
   const std::vector<PlattSigmoid>& sigmoids = model.readout().sigmoids;
   out.list("double", "sigmoid_a", sigmoids, [](const PlattSigmoid& s) { return c_number(s.a); });
   out.list("double", "sigmoid_b", sigmoids, [](const PlattSigmoid& s) { return c_number(s.b); });
   const std::string_view many = pairs ? coupled_probabilities : normalised_probabilities;
-  out.code({sigmoid, two ? two_probabilities : many, most_probable});
+  out.code({sigmoid, two ? two_probabilities : many, probabilities,
+            model.readout().rule == DecisionRule::Vote ? vote : c_text::most_probable});
 }
 
 }  // namespace detail

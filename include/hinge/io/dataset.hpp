@@ -7,17 +7,17 @@
 #include <string_view>
 #include <vector>
 
+#include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
 #include "hinge/core/index.hpp"
 #include "hinge/core/limits.hpp"
 #include "hinge/core/parallel.hpp"
-#include "hinge/data/file_matrix.hpp"
 
 namespace hinge {
 
-/// The samples of a file, one a row, and their labels. Column j of x is index j in the file.
+/// The samples of a file, one a row, and their labels. Column 0 of x is its first feature.
 struct Dataset {
-  FileMatrix x;
+  SparseRowMatrix x;
   Eigen::VectorXd y;
 };
 

@@ -15,7 +15,7 @@
 namespace hinge::detail {
 
 inline constexpr std::string_view model_signature = "\x89HINGE\r\n";
-inline constexpr std::uint64_t model_version = 1;
+inline constexpr std::uint64_t model_version = 2;
 inline constexpr std::size_t model_header_size = 56;
 
 /// Bytes, aligned for any number, and what keeps them alive.
@@ -27,14 +27,15 @@ struct SharedBytes {
 /// Dense support vectors are nearly all of a large model, so they have a block of their own, which
 /// is written from where it lies and used where it is read.
 struct Envelope {
+  std::uint64_t version = model_version;
   SharedBytes description;
   SharedBytes dense_values;
 };
 
 inline void write_envelope(std::ostream& stream, std::string_view description,
-                           std::string_view dense_values) {
+                           std::string_view dense_values, std::uint64_t version = model_version) {
   ByteWriter header;
-  header(model_version, std::ssize(description), checksum(description), std::ssize(dense_values),
+  header(version, std::ssize(description), checksum(description), std::ssize(dense_values),
          checksum(dense_values));
   header(checksum(header.bytes()));
   for (const std::string_view part :
@@ -94,7 +95,7 @@ inline Envelope read_envelope(std::streambuf& source) {
   require(version <= model_version,
           {"it has format version ", version, ", and this hinge reads up to version ",
            model_version, "; use a newer hinge"});
-  return {read_block(source, description_size, description_sum),
+  return {version, read_block(source, description_size, description_sum),
           read_block(source, values_size, values_sum)};
 }
 

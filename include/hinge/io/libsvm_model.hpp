@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/io/first_index.hpp"
 #include "hinge/io/numbers.hpp"
 #include "hinge/models/calibrated.hpp"
 
@@ -37,6 +38,9 @@ struct LibsvmModel {
 
   /// Precomputed kernels: the serial number of each training row. Empty: 1, 2, ...
   std::vector<Index> serials = {};
+
+  /// How the file, and the data files that go with it, number the features.
+  FirstIndex first_index = FirstIndex::One;
 
   LibsvmType type() const {
     switch (model.recipe().method) {

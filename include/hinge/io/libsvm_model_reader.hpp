@@ -35,8 +35,8 @@ inline void use_serials(Machine& machine, const std::vector<Index>& serials) {
 
 class LibsvmReader {
  public:
-  LibsvmReader(std::istream& stream, std::string_view name)
-      : lines_(stream, name), header_(lines_) {
+  LibsvmReader(std::istream& stream, std::string_view name, FirstIndex first)
+      : lines_(stream, name), header_(lines_), first_index_(first) {
     labels_ = header_.labels;
     std::sort(labels_.begin(), labels_.end());
     for (const int label : header_.labels) {
@@ -59,6 +59,7 @@ class LibsvmReader {
     }
     if (file.regresses() && !header_.prob_a.empty()) file.error_scale = header_.prob_a[0];
     file.density_marks = header_.density_marks;
+    file.first_index = first_index_;
     return file;
   }
 
@@ -109,7 +110,8 @@ class LibsvmReader {
       machines_[pair->machine].coefficients.push_back(pair->sign * coefficient);
       used = true;
     }
-    RowParser(lines_.name(), lines_.line()).parse(row, parsed_);
+    const FirstIndex first = precomputed() ? FirstIndex::Zero : first_index_;
+    RowParser(lines_.name(), lines_.line(), first).parse(row, parsed_);
     if (!used) return;
     ++kept_;
     if (precomputed()) return keep_serial();
@@ -134,13 +136,11 @@ class LibsvmReader {
 
   std::shared_ptr<const VectorExpansion> expansion(Index features, int threads) {
     Samples vectors;
-    Layout layout{std::max(width_, features)};
+    const Layout layout{std::max(width_, features), true};
     if (precomputed()) {
       for (Machine& machine : machines_) use_serials(machine, serials_);
     } else {
       vectors = Samples(std::move(vectors_), width_);
-      const bool from_zero = uses_column_zero(vectors);
-      layout = {std::max(width_, features + (from_zero ? 0 : 1)), true, from_zero};
     }
     const bool signs_only = header_.classifies() && header_.prob_a.empty();
     return fastest_expansion(std::move(machines_), header_.kernel, vectors, layout, signs_only,
@@ -149,6 +149,7 @@ class LibsvmReader {
 
   TextLines lines_;
   LibsvmHeader header_;
+  FirstIndex first_index_;
   std::vector<int> labels_;
   std::vector<int> order_;
   std::vector<LibsvmPair> pairs_;
@@ -164,13 +165,19 @@ class LibsvmReader {
 
 /// Reads a LIBSVM model file. The file does not say how wide the data were, so to predict from
 /// dense rows that go on past its last index, give their width as `features`.
-inline LibsvmModel read_libsvm_model(const std::filesystem::path& path, Index features = 0,
-                                     int threads = 0) {
+inline LibsvmModel read_libsvm_model(const std::filesystem::path& path, FirstIndex first,
+                                     Index features = 0, int threads = 0) {
   detail::require(features >= 0 && features <= max_feature_index,
                   {"features must be from 0 to ", max_feature_index, ", not ", features});
   std::ifstream file = detail::open_for_reading(path);
   const std::string name = path.string();
-  return detail::LibsvmReader(file, name).model(features, threads);
+  return detail::LibsvmReader(file, name, first).model(features, threads);
+}
+
+/// The same for the usual kind of file, whose features are numbered from 1.
+inline LibsvmModel read_libsvm_model(const std::filesystem::path& path, Index features = 0,
+                                     int threads = 0) {
+  return read_libsvm_model(path, FirstIndex::One, features, threads);
 }
 
 }  // namespace hinge

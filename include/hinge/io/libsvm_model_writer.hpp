@@ -181,10 +181,9 @@ class LibsvmWriter {
       const Index row = model_.support_rows()[lines_[line]];
       text += "0:" + number_text(file_.serials.empty() ? row + 1 : file_.serials.at(row)) + ' ';
     } else {
-      const int first_index = first_libsvm_index(model_.layout());
       vectors_.row(lines_[line]).for_each([&](Index column, double value) {
         if (value == 0) return;
-        append_number(text, column + first_index);
+        append_number(text, file_index(column, file_.first_index));
         text += ':';
         append_number(text, value);
         text += ' ';
@@ -218,7 +217,8 @@ inline void write_libsvm_model(const std::filesystem::path& path, const LibsvmMo
   detail::write_atomically(path, [&](std::ostream& out) {
     writer.write(out, threads);
     if (range_path.empty()) return;
-    write_libsvm_ranges(range_path, to_libsvm_ranges(model.scaling(), model.layout()));
+    write_libsvm_ranges(range_path,
+                        to_libsvm_ranges(model.scaling(), model.layout(), file.first_index));
   });
 }
 

@@ -11,6 +11,7 @@
 #include "hinge/data/layout.hpp"
 #include "hinge/data/scaling.hpp"
 #include "hinge/io/atomic_file.hpp"
+#include "hinge/io/first_index.hpp"
 #include "hinge/io/text_lines.hpp"
 
 // The files that svm-scale saves with -s and applies with -r.
@@ -45,22 +46,21 @@ struct LibsvmRanges {
 
   bool operator==(const LibsvmRanges&) const = default;
 
-  /// The same map of the features, with column j for index j.
-  Scaling scaling() const {
+  /// The same map, for the columns that read_libsvm gives.
+  Scaling scaling(FirstIndex first = FirstIndex::One) const {
     std::vector<ColumnScale> columns;
     for (const auto& [index, range] : features) {
       if (range.lower == range.upper) continue;
+      const auto column = static_cast<int>(index - file_index(0, first));
+      detail::require(column >= 0, {"the ranges list index ", index, "; pass FirstIndex::Zero"});
       const double factor = (limits.upper - limits.lower) / (range.upper - range.lower);
-      columns.push_back({index, range.lower - limits.lower / factor, factor});
+      columns.push_back({column, range.lower - limits.lower / factor, factor});
     }
     return {std::move(columns), false};
   }
 };
 
 namespace detail {
-
-/// The index that LIBSVM's files give to a model's column 0.
-inline int first_libsvm_index(const Layout& layout) { return layout.sparse ? 0 : 1; }
 
 inline Interval read_interval(TextLines& lines, bool may_be_a_point) {
   const Interval interval{lines.number("the lower end"), lines.number("the upper end")};
@@ -78,14 +78,15 @@ inline std::string interval_line(const Interval& interval) {
 }  // namespace detail
 
 /// The ranges with which svm-scale prepares data for a model, given its scaling() and layout().
-inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layout) {
+inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layout,
+                                     FirstIndex first = FirstIndex::One) {
   std::vector<ColumnScale> columns = scaling.columns();
   if (scaling.keeps_others()) {
     constexpr Index most = Index{1} << 24U;
     detail::require(layout.columns <= most, {"a range file would have to list all ", layout.columns,
                                              " features, and the limit is ", most});
     const Index listed = std::ssize(columns);
-    for (Index column = layout.first_feature(), k = 0; column < layout.columns; ++column) {
+    for (Index column = 0, k = 0; column < layout.columns; ++column) {
       while (k < listed && columns[k].column < column) ++k;
       if (k == listed || columns[k].column != column) columns.push_back({static_cast<int>(column)});
     }
@@ -94,7 +95,7 @@ inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layou
   }
   LibsvmRanges ranges;
   for (const ColumnScale& scale : columns) {
-    const int index = scale.column + detail::first_libsvm_index(layout);
+    const auto index = static_cast<int>(file_index(scale.column, first));
     detail::require(index > 0 || scale(0) == 0,
                     {"LIBSVM's svm-scale cannot shift feature 0; number the features from 1, or ",
                      "train without scaling"});

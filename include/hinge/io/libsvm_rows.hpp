@@ -9,6 +9,7 @@
 #include "hinge/core/index.hpp"
 #include "hinge/core/limits.hpp"
 #include "hinge/io/dataset.hpp"
+#include "hinge/io/first_index.hpp"
 #include "hinge/io/numbers.hpp"
 #include "hinge/io/scanner.hpp"
 
@@ -23,8 +24,12 @@ namespace detail {
 class RowParser {
  public:
   /// `line` is the number of the first line to come.
-  RowParser(std::string_view name, Index line, LabelColumn labels = LabelColumn::Required)
-      : name_(name), line_(line), undecided_(labels == LabelColumn::Optional) {}
+  RowParser(std::string_view name, Index line, FirstIndex first,
+            LabelColumn labels = LabelColumn::Required)
+      : name_(name),
+        line_(line),
+        first_index_(file_index(0, first)),
+        undecided_(labels == LabelColumn::Optional) {}
 
   /// The number of the next line.
   Index line() const { return line_; }
@@ -72,6 +77,7 @@ class RowParser {
   Scanner parse_features(Scanner scan, ParsedRows& rows) const {
     const Scanner start = scan;
     const Index first = rows.entries();
+    const std::uint64_t first_index = first_index_;
     Index last = first;
     Index previous = -1;
     bool tidy = true;
@@ -80,10 +86,11 @@ class RowParser {
       std::uint64_t index = 0;
       double value = 0;
       const Index length = scan.digits(index);
-      if (length == 0 || length > 19 || index > max_feature_index || !scan.skip(":") ||
-          !scan.number(value)) {
+      if (length == 0 || length > 19 || index > max_feature_index || index < first_index ||
+          !scan.skip(":") || !scan.number(value)) {
         refuse_feature(feature.peek_word());
       }
+      index -= first_index;
       if (last == std::ssize(rows.values)) make_room(rows);
       rows.indices[last] = static_cast<int>(index);
       rows.values[last] = value;
@@ -135,7 +142,7 @@ class RowParser {
       Index place = keys[k] % size;
       if (k > 0 && index == rows.indices[first + k - 1]) {
         while (scan.find_word() && place-- > 0) scan.word();
-        refuse(scan.word(), {"index ", index, " is repeated in this row"});
+        refuse(scan.word(), {"index ", index + first_index_, " is repeated in this row"});
       }
       rows.indices[first + k] = static_cast<int>(index);
       rows.values[first + k] = values[place];
@@ -161,6 +168,10 @@ class RowParser {
     if (length > 19 || index > max_feature_index) {
       refuse(word, {"the index is over the limit of ", max_feature_index});
     }
+    if (static_cast<Index>(index) < first_index_) {
+      refuse(word, {"features are numbered from 1; for a file that numbers them from 0, or that ",
+                    "holds a precomputed kernel, pass FirstIndex::Zero"});
+    }
     refuse(word, {"the value ", number_fault(word.substr(colon + 1))});
   }
 
@@ -170,6 +181,7 @@ class RowParser {
 
   std::string_view name_;
   Index line_;
+  Index first_index_;
   Index blank_line_ = 0;  // The first, or 0.
   bool undecided_;
   bool labelled_ = true;

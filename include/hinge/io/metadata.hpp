@@ -1,11 +1,13 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "hinge/core/bytes.hpp"
 #include "hinge/data/layout.hpp"
+#include "hinge/io/first_index.hpp"
 
 namespace hinge {
 
@@ -20,15 +22,22 @@ struct TextColumn {
 
 /// What a model file says about the data, besides the model. None of it changes a prediction.
 struct Metadata {
-  std::vector<std::string> feature_names = {};  ///< None, or one for each entry of a dense row.
+  std::vector<std::string> feature_names = {};  ///< None, or one for each feature.
   std::string label_name = {};
   std::vector<TextColumn> text_columns = {};  ///< In the order of their features.
   std::string notes = {};                     ///< Any bytes.
+  /// How the training file numbered its features, for the programs and the exports to follow.
+  std::optional<FirstIndex> first_index = std::nullopt;
 
   bool operator==(const Metadata&) const = default;
 };
 
 namespace detail {
+
+template <>
+struct Encoded<FirstIndex> {
+  static constexpr std::array values{FirstIndex::Zero, FirstIndex::One};
+};
 
 template <>
 struct Encoded<TextColumn> {
@@ -38,21 +47,19 @@ struct Encoded<TextColumn> {
 template <>
 struct Encoded<Metadata> {
   static void fields(auto& coder, auto& m) {
-    coder(m.feature_names, m.label_name, m.text_columns, m.notes);
+    coder(m.feature_names, m.label_name, m.text_columns, m.notes, m.first_index);
   }
 };
 
-/// An empty column 0 may have a name too: in a table, it is a column that happened to be all zeros.
 inline void check_metadata(const Metadata& metadata, const Layout& layout) {
   const Index names = std::ssize(metadata.feature_names);
   require(
-      names == 0 || names == layout.features() || names == layout.columns,
+      names == 0 || names == layout.features(),
       {"feature_names has ", names, " names but the model has ", layout.features(), " features"});
   Index next = 0;
   for (const TextColumn& column : metadata.text_columns) {
     const Index size = std::ssize(column.categories);
-    require(column.first_feature >= next &&
-                column.first_feature <= std::max(names, layout.features()) - size,
+    require(column.first_feature >= next && column.first_feature <= layout.features() - size,
             {"the categories of the text column ", column.name,
              " overlap the last one's or lie outside the model's features"});
     next = column.first_feature + size;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <filesystem>
 #include <istream>
@@ -16,9 +15,9 @@
 #include "hinge/io/atomic_file.hpp"
 #include "hinge/io/envelope.hpp"
 #include "hinge/io/model_checks.hpp"
-#include "hinge/io/stored_support.hpp"
+#include "hinge/io/stored_model.hpp"
 #include "hinge/io/text_blocks.hpp"
-#include "hinge/models/encoded.hpp"
+#include "hinge/io/version_1.hpp"
 
 // hinge's own model files; docs/formats.md gives the format. Reading and writing are templates, so
 // that a program compiles them only if it uses them.
@@ -29,17 +28,6 @@ template <class M>
 concept FileModel = SavableModel<M> || std::same_as<std::remove_const_t<M>, AnyModel>;
 
 namespace detail {
-
-template <>
-struct Encoded<ModelKind> {
-  using enum ModelKind;
-  static constexpr std::array values{Classifier, Regressor, NoveltyDetector};
-};
-
-template <>
-struct Encoded<Readout> {
-  static void fields(auto& coder, auto& r) { coder(r.kind, r.label_type, r.classes, r.sigmoids); }
-};
 
 inline void check_readout(const Readout& readout, const Recipe& recipe,
                           const std::vector<Machine>& machines) {
@@ -70,17 +58,15 @@ void write_model(std::ostream& stream, const AnyModel& model) {
 
 template <std::same_as<ByteReader> Reader = ByteReader>
 AnyModel read_model(Envelope file, int threads) try {
-  Readout readout;
-  Metadata metadata;
-  Recipe recipe;
-  BuiltinKernel kernel;
-  Layout layout;
-  std::vector<ColumnScale> scales;
-  bool keeps_others = true;
-  std::vector<Machine> machines;
-  StoredSupport stored{.dense = std::move(file.dense_values)};
+  StoredModel parts;
+  auto& [readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored] = parts;
   Reader reader(file.description.bytes);
-  reader(readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored);
+  if (file.version == 1) {
+    parts = read_version_1(reader);
+  } else {
+    reader(readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored);
+  }
+  stored.dense = std::move(file.dense_values);
   file = {};
 
   Scaling scaling(std::move(scales), keeps_others);

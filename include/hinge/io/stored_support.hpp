@@ -18,7 +18,6 @@ struct StoredSupport {
   SupportForm form = SupportForm::Sparse;
   Index rows = 0;
   Index columns = 0;
-  Index first_column = 0;  ///< Of a dense row's values.
   SparseRows sparse = {};
   SharedBytes dense = {};  ///< Row after row. It is the file's second block.
 };
@@ -32,8 +31,7 @@ struct Encoded<SupportForm> {
 template <>
 struct Encoded<StoredSupport> {
   static void fields(auto& coder, auto& s) {
-    coder(s.form, s.rows, s.columns, s.first_column, s.sparse.offsets, s.sparse.columns,
-          s.sparse.values);
+    coder(s.form, s.rows, s.columns, s.sparse.offsets, s.sparse.columns, s.sparse.values);
   }
 };
 
@@ -62,7 +60,6 @@ inline StoredSupport store_support(const Samples& x) {
       first.stride == 1 && (x.rows() == 1 || first_byte(x.row(1)) == first_byte(first) + row_bytes);
   const auto owner = std::make_shared<const Samples>(packed ? x : x.select(all_indices(x.rows())));
   stored.form = first.floats != nullptr ? SupportForm::DenseFloat : SupportForm::DenseDouble;
-  stored.first_column = first.first_column;
   stored.dense = {{first_byte(owner->row(0)), static_cast<std::size_t>(x.rows() * row_bytes)},
                   owner};
   return stored;
@@ -84,16 +81,13 @@ inline Samples restore_sparse(StoredSupport stored) {
 
 template <Real T>
 Samples restore_dense(const StoredSupport& stored) {
-  require(stored.first_column == 0 || stored.first_column == 1,
-          {"the support vectors start at column ", stored.first_column});
-  const Index width = stored.columns - stored.first_column;
+  const Index width = stored.columns;
   const std::string_view bytes = stored.dense.bytes;
   require(stored.rows > 0 && width > 0 && bytes.size() % sizeof(T) == 0 &&
               stored.rows * width == std::ssize(bytes) / Index{sizeof(T)},
           {"the support vectors' shape does not match their values"});
-  return Samples(reinterpret_cast<const T*>(bytes.data()), stored.rows, width, width, 1,
-                 stored.dense.owner)
-      .starting_at(stored.first_column);
+  return {
+      reinterpret_cast<const T*>(bytes.data()), stored.rows, width, width, 1, stored.dense.owner};
 }
 
 inline Samples restore_support(StoredSupport stored, int threads) {

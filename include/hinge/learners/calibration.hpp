@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -53,31 +54,66 @@ inline std::vector<double> held_out_values(const Task& task, const std::vector<i
   return values;
 }
 
+/// Fits the sigmoid of each machine of one model.
+class Calibrator {
+ public:
+  /// Folds start from the whole machine only if they will reach the one optimum, which then holds
+  /// no trace of the held-out rows: not under a limit on iterations, nor if the problem is not
+  /// `convex`. The targets must outlive it.
+  Calibrator(const Calibration& calibration, const Targets& targets, const Options& options,
+             bool convex)
+      : weights_(targets.weights),
+        fold_of_(
+            assign_folds(weights_, targets.classes.of_row, calibration.folds, calibration.seed)),
+        warm_(convex && !options.max_iterations) {}
+
+  /// `solver` has just trained the machine on the task.
+  PlattSigmoid sigmoid(const Task& task, Machine& machine, Solver& solver, Monitor& monitor) const {
+    if (const Status status = monitor.status(); status != Status::Converged) {
+      machine.report.status = status;
+      return {};
+    }
+    // In cross-validation a fold can lack a class. The machine's bias then names the other.
+    if (std::adjacent_find(task.y.begin(), task.y.end(), std::not_equal_to()) == task.y.end()) {
+      return {-1000, 0};
+    }
+    const std::vector<double> values =
+        held_out_values(task, gather(fold_of_, task.rows), machine, warm_, solver);
+    // Without the class weights, so that the probabilities are those of the data.
+    return PlattFit(values, task.y, gather(weights_, task.rows)).sigmoid();
+  }
+
+ private:
+  const std::vector<double>& weights_;
+  std::vector<int> fold_of_;
+  bool warm_;
+};
+
+inline DecisionRule rule_for(const Options& options) {
+  return options.class_weights.empty() ? DecisionRule::MostProbable : DecisionRule::Vote;
+}
+
+/// A user's kernel is taken to be positive semidefinite.
+template <Copyable K>
+bool is_convex(const K& kernel) {
+  if constexpr (Builtin<K>) return BuiltinKernel(kernel).type != KernelType::Sigmoid;
+  return true;
+}
+
 struct CalibratedMachines {
   std::vector<Machine> machines;
   std::vector<PlattSigmoid> sigmoids;
 };
 
-/// Folds start from the whole machine only if they will reach the one optimum, which then holds no
-/// trace of the held-out rows: not under a limit on iterations, nor if the problem is not `convex`.
 template <Deferred = void>
-CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, bool convex,
+CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, const Calibrator& calibrator,
                                   const Targets& targets, const Tasks& tasks,
-                                  const std::vector<int>& fold_of, const Options& options,
-                                  Monitor& monitor) {
+                                  const Options& options, Monitor& monitor) {
   const auto earlier = earlier_machines(options.warm_start, tasks, targets.classes);
   const auto train = [&](Index t, Solver& solver) {
     const Task task = tasks[t];
     Machine whole = fit_task(fit, tasks, t, task, solver, earlier[t]);
-    PlattSigmoid sigmoid;
-    if (monitor.status() == Status::Converged) {
-      const std::vector<double> values = held_out_values(task, gather(fold_of, task.rows), whole,
-                                                         convex && !options.max_iterations, solver);
-      // Without the class weights, so that the probabilities are those of the data.
-      sigmoid = PlattFit(values, task.y, gather(targets.weights, task.rows)).sigmoid();
-    } else {
-      whole.report.status = monitor.status();
-    }
+    const PlattSigmoid sigmoid = calibrator.sigmoid(task, whole, solver, monitor);
     return Fitted{std::move(whole), {sigmoid.a, sigmoid.b}};
   };
   CalibratedMachines all;
@@ -104,18 +140,14 @@ auto train_calibrated(const F& formulation, const K& kernel, const X& x, const Y
       const detail::Tasks tasks(targets, options);
       formulation.check(tasks);
       detail::require_same_data(x, targets, options);
-      const std::vector<int> fold_of = detail::assign_folds(targets.weights, targets.classes.of_row,
-                                                            calibration.folds, calibration.seed);
+      const detail::Calibrator calibrator(calibration, targets, options, detail::is_convex(kernel));
       auto space = detail::make_space(kernel, x, targets, options);
-      bool convex = true;
-      if constexpr (Builtin<K>) convex = space.kernel().type != KernelType::Sigmoid;
-      auto [machines, sigmoids] =
-          detail::fit_calibrated(detail::fit_of(formulation), space.gram(), convex, targets, tasks,
-                                 fold_of, options, monitor);
+      auto [machines, sigmoids] = detail::fit_calibrated(
+          detail::fit_of(formulation), space.gram(), calibrator, targets, tasks, options, monitor);
       return CalibratedClassifier<Labels, Expansion>(
           {std::move(space).expand(std::move(machines)), detail::recipe_of(formulation, options),
            std::move(labelled.labels)},
-          std::move(sigmoids));
+          std::move(sigmoids), detail::rule_for(options));
     });
   }
 }

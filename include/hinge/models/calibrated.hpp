@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
@@ -9,17 +8,19 @@
 
 namespace hinge {
 
-/// A classifier with a sigmoid for each machine. It gives the probability of each class and
-/// predicts the most probable, which near a boundary may differ from the machines' vote.
+/// A classifier with a sigmoid for each machine. It gives the probability of each class, and
+/// predicts by its rule.
 template <LabelRange Labels, detail::ExpansionType E = detail::VectorExpansion>
 class CalibratedClassifier : public Model<E> {
  public:
   using Label = typename Labels::value_type;
 
-  CalibratedClassifier(Classifier<Labels, E> classifier, std::vector<PlattSigmoid> sigmoids)
+  CalibratedClassifier(Classifier<Labels, E> classifier, std::vector<PlattSigmoid> sigmoids,
+                       DecisionRule rule = DecisionRule::MostProbable)
       : Model<E>(classifier.expansion(), classifier.recipe()),
         classifier_(std::move(classifier)),
-        sigmoids_(std::move(sigmoids)) {
+        sigmoids_(std::move(sigmoids)),
+        rule_(rule) {
     detail::require(
         sigmoids_.size() == this->machines().size(),
         {"there are ", sigmoids_.size(), " sigmoids for ", this->machines().size(), " machines"});
@@ -31,6 +32,7 @@ class CalibratedClassifier : public Model<E> {
 
   const Classifier<Labels, E>& classifier() const { return classifier_; }
   const std::vector<PlattSigmoid>& sigmoids() const { return sigmoids_; }
+  DecisionRule rule() const { return rule_; }
   const std::vector<Label>& classes() const { return classifier_.classes(); }
 
   /// A row for each sample, and a column for each of classes().
@@ -38,7 +40,7 @@ class CalibratedClassifier : public Model<E> {
     Eigen::MatrixXd table(E::count(x), class_count());
     this->expansion()->evaluate(x, threads, [&](Index i, detail::Outputs values) {
       detail::Scratch<double, 256> p(class_count());
-      most_probable(values, p.data());
+      fill_probabilities(values, p.data());
       for (Index k = 0; k < class_count(); ++k) table(i, k) = p[k];
     });
     return table;
@@ -46,11 +48,13 @@ class CalibratedClassifier : public Model<E> {
 
   Eigen::VectorXd probabilities(const SampleFor<E> auto& x) const {
     Eigen::VectorXd p(class_count());
-    this->evaluate_one(x, [&](detail::Outputs values) { return most_probable(values, p.data()); });
+    this->expansion()->evaluate_one(
+        x, [&](Index, detail::Outputs values) { fill_probabilities(values, p.data()); });
     return p;
   }
 
   Labels predict(const BatchFor<E> auto& x, int threads = 0) const {
+    if (rule_ == DecisionRule::Vote) return classifier_.predict(x, threads);
     std::vector<Index> winners(E::count(x));
     this->expansion()->evaluate(
         x, threads, [&](Index i, detail::Outputs values) { winners[i] = most_probable(values); });
@@ -58,6 +62,7 @@ class CalibratedClassifier : public Model<E> {
   }
 
   Label predict(const SampleFor<E> auto& x) const {
+    if (rule_ == DecisionRule::Vote) return classifier_.predict(x);
     return classes()[this->evaluate_one(
         x, [&](detail::Outputs values) { return most_probable(values); })];
   }
@@ -65,20 +70,18 @@ class CalibratedClassifier : public Model<E> {
  private:
   Index class_count() const { return std::ssize(classes()); }
 
-  /// Leaves the probabilities in p.
-  Index most_probable(detail::Outputs values, double* p) const {
+  void fill_probabilities(detail::Outputs values, double* p) const {
     detail::class_probabilities(values, sigmoids_, this->recipe().multiclass,
                                 {p, classes().size()});
-    return std::max_element(p, p + class_count()) - p;
   }
 
   Index most_probable(detail::Outputs values) const {
-    detail::Scratch<double, 256> p(class_count());
-    return most_probable(values, p.data());
+    return detail::most_probable(values, sigmoids_, this->recipe().multiclass, class_count());
   }
 
   Classifier<Labels, E> classifier_;
   std::vector<PlattSigmoid> sigmoids_;
+  DecisionRule rule_;
 };
 
 }  // namespace hinge

@@ -69,12 +69,12 @@ class CustomExpansion : public Expansion {
   template <SizedRange X>
   Samples stacked(const X& x) const {
     SparseRows rows;
-    Index width = layout_.features();
+    Index width = layout_.columns;
     for (const auto& vector : x) {
       with_one_sample(vector, [&](const Samples& sample) {
-        const Samples placed = aligned(sample, layout_);
-        placed.row(0).for_each([&](Index column, double value) { rows.add(column, value); });
-        width = std::max(width, placed.cols());
+        check_width(sample, layout_);
+        sample.row(0).for_each([&](Index column, double value) { rows.add(column, value); });
+        width = std::max(width, sample.cols());
       });
       rows.end_row();
     }
@@ -88,7 +88,8 @@ class CustomExpansion : public Expansion {
       evaluate_objects(to_vectors<Sample>(raw, raw.cols()), support_, threads, sink);
       return;
     }
-    const Samples x = scaling_.apply(aligned(raw, layout_), threads);
+    check_width(raw, layout_);
+    const Samples x = scaling_.apply(raw, threads);
     const Index width = std::max(x.cols(), layout_.columns);
     if (width == layout_.columns) {
       evaluate_vectors(to_vectors<Sample>(x, width), support_, threads, sink);

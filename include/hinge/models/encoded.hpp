@@ -31,6 +31,12 @@ struct Encoded<Multiclass> {
 };
 
 template <>
+struct Encoded<DecisionRule> {
+  using enum DecisionRule;
+  static constexpr std::array values{MostProbable, Vote};
+};
+
+template <>
 struct Encoded<Scale> {
   using enum Scale;
   static constexpr std::array values{None, Auto, Standard, Range, UnitRange, MaxAbs};
@@ -72,7 +78,7 @@ struct Encoded<BuiltinKernel> {
 
 template <>
 struct Encoded<Layout> {
-  static void fields(auto& coder, auto& l) { coder(l.columns, l.sparse, l.uses_column_zero); }
+  static void fields(auto& coder, auto& l) { coder(l.columns, l.sparse); }
 };
 
 template <>

@@ -24,6 +24,14 @@ struct PlattSigmoid {
   double complement(double g) const { return PlattSigmoid{-a, -b}(g); }
 };
 
+/// How a calibrated classifier chooses the class that it predicts.
+enum class DecisionRule {
+  MostProbable,
+  /// As its machines do without calibration. Probabilities follow the classes' frequencies in the
+  /// data, so choosing the most probable would undo class weights.
+  Vote,
+};
+
 namespace detail {
 
 /// Wu, Lin and Weng's second method: the p that sums to 1 and minimises the sum over pairs of
@@ -81,6 +89,15 @@ inline void class_probabilities(Outputs values, std::span<const PlattSigmoid> si
     for (Index m = 0; m < machines; ++m) pairwise[m] = sigmoids[m](values[m]);
     couple_pairwise({pairwise.data(), sigmoids.size()}, p);
   }
+}
+
+/// The class with the greatest probability, the first on a tie.
+inline Index most_probable(Outputs values, std::span<const PlattSigmoid> sigmoids,
+                           Multiclass strategy, Index classes) {
+  Scratch<double, 256> memory(classes);
+  const std::span p(memory.data(), classes);
+  class_probabilities(values, sigmoids, strategy, p);
+  return std::max_element(p.begin(), p.end()) - p.begin();
 }
 
 }  // namespace detail

@@ -78,7 +78,7 @@ class VectorExpansion : public Expansion {
   }
 
   template <Deferred = void>
-  void evaluate(const Samples& raw, int threads, Sink sink) const;
+  void evaluate(const Samples& x, int threads, Sink sink) const;
 
  private:
   void evaluate_batch(const Samples& x, Index first, Index count, Sink sink) const {
@@ -108,13 +108,12 @@ class VectorExpansion : public Expansion {
 };
 
 template <Deferred>
-void VectorExpansion::evaluate(const Samples& raw, int threads, Sink sink) const {
-  const bool precomputed = kernel_.type == KernelType::Precomputed;
-  if (precomputed && raw.cols() != layout_.columns) {
-    fail({"x has ", raw.cols(), " columns but needs a kernel value for each of the ",
-          layout_.columns, " training rows"});
+void VectorExpansion::evaluate(const Samples& x, int threads, Sink sink) const {
+  if (kernel_.type == KernelType::Precomputed && x.cols() != layout_.columns) {
+    fail({"x has ", x.cols(), " columns but needs a kernel value for each of the ", layout_.columns,
+          " training rows"});
   }
-  const Samples x = precomputed ? raw : aligned(raw, layout_);
+  check_width(x, layout_);
   parallel_chunks(x.rows(), max_streamed, threads,
                   [&](Index first, Index count) { evaluate_batch(x, first, count, sink); });
 }

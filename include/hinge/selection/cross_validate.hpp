@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -61,6 +62,32 @@ CrossValidation<Labels> with_labels(CrossValidation<std::vector<double>> plain, 
           plain.status};
 }
 
+template <Formulation F, class K, class X, class Y>
+auto validate_typed(const F& formulation, const K& kernel, const X& x, const Y& y,
+                    const Validation& validation, const Options& options,
+                    const std::optional<Calibration>& calibration) {
+  if constexpr (explain_kernel<K, X>() && explain_labels<Y>()) {
+    return options.scheduler().together([&] {
+      const auto validate_on = [&](const Targets& targets) {
+        require_same_data(x, targets, options);
+        Learner learner(formulation, kernel, x);
+        learner.calibration = calibration;
+        return validate(learner, targets, validation, options);
+      };
+      const Index rows = count_samples(x);
+      if constexpr (F::goal == Goal::Classification) {
+        const Labelled<Y> labelled(y, rows, options);
+        return with_labels<LabelsOf<Y>>(validate_on(labelled.targets), [&](double k) {
+          return labelled.labels[static_cast<Index>(k)];
+        });
+      } else {
+        return with_labels<Eigen::VectorXd>(validate_on(regression_targets(y, rows, options)),
+                                            std::identity());
+      }
+    });
+  }
+}
+
 }  // namespace detail
 
 /// Predicts each row with a model trained as `train` would on the other folds, scaling and default
@@ -69,24 +96,18 @@ template <Formulation F, class K, class X, class Y>
 auto cross_validate(const F& formulation, const K& kernel, const X& x, const Y& y,
                     const Validation& validation = {}, const Options& options = {}) {
   static_assert(F::goal != Goal::Novelty, "novelty detection has no labels to score by");
-  if constexpr (detail::explain_kernel<K, X>() && detail::explain_labels<Y>()) {
-    return options.scheduler().together([&] {
-      const auto validate = [&](const detail::Targets& targets) {
-        detail::require_same_data(x, targets, options);
-        return detail::validate({formulation, kernel, x}, targets, validation, options);
-      };
-      const Index rows = detail::count_samples(x);
-      if constexpr (F::goal == Goal::Classification) {
-        const detail::Labelled<Y> labelled(y, rows, options);
-        return detail::with_labels<detail::LabelsOf<Y>>(validate(labelled.targets), [&](double k) {
-          return labelled.labels[static_cast<Index>(k)];
-        });
-      } else {
-        return detail::with_labels<Eigen::VectorXd>(
-            validate(detail::regression_targets(y, rows, options)), std::identity());
-      }
-    });
-  }
+  return detail::validate_typed(formulation, kernel, x, y, validation, options, std::nullopt);
+}
+
+/// The same with the models of `train_calibrated`. Where those predict the most probable of two
+/// classes, the decision values are its log odds.
+template <ClassifierFormulation F, class K, class X, class Y>
+auto cross_validate_calibrated(const F& formulation, const K& kernel, const X& x, const Y& y,
+                               const Validation& validation = {}, const Options& options = {},
+                               const Calibration& calibration = {}) {
+  const bool votes = detail::rule_for(options) == DecisionRule::Vote;
+  return detail::validate_typed(formulation, kernel, x, y, validation, options,
+                                votes ? std::nullopt : std::optional(calibration));
 }
 
 }  // namespace hinge

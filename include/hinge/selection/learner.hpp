@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "hinge/core/deferred.hpp"
-#include "hinge/learners/train.hpp"
+#include "hinge/learners/calibration.hpp"
 #include "hinge/selection/grid.hpp"
 
 // A formulation and a kernel as functions of their parameters, with the types erased.
@@ -72,6 +72,7 @@ struct Learner {
           chosen.check(tasks);
           return fit_of(chosen);
         }) {
+    convex = is_convex(kernel);
     read_parameters(formulation, given);
     read_parameters(KernelOf<K>(kernel), given);
     if constexpr (FeatureMatrix<X>) features = as_samples(x);
@@ -96,6 +97,8 @@ struct Learner {
   std::optional<BuiltinKernel> builtin;
   bool has_part_without_gamma = false;  ///< A combined kernel's; no grid can set it.
   std::optional<Samples> features;      ///< x, if it is a matrix.
+  bool convex = true;
+  std::optional<Calibration> calibration;  ///< Set if it predicts the most probable class.
 
   /// Throws as the formulation's `check` does.
   std::function<Fit(const Parameters&, const Tasks&)> fit;

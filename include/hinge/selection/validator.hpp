@@ -91,8 +91,8 @@ class Validator {
     parallel_for(plan.folds_per_job, width, [&](Index k) {
       const Targets training = folds_.training_part(first_fold + k);
       std::vector<HeldOut> tested =
-          Path(*gram, training, folds_.rows(first_fold + k), options_, monitor_)
-              .follow(learner_, points, plan.stretch, static_cast<Index>(plan.spare_bytes / width));
+          Path(learner_, *gram, training, folds_.rows(first_fold + k), options_, monitor_)
+              .follow(points, plan.stretch, static_cast<Index>(plan.spare_bytes / width));
       std::move(tested.begin(), tested.end(), &result.held_out[k * count]);
     });
     return result;

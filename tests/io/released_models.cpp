@@ -12,15 +12,20 @@ namespace {
 
 // These files must open for ever, so never write them again. Beside each are samples with their
 // predictions, as label and decision values, worked out from docs/formats.md without the library.
-TEST_CASE("Version 1 files open, and predict what they always did") {
+// Those of a later version are the same models, and share the samples of version 1.
+TEST_CASE("Files of every format version open, and predict what they always did") {
+  const auto [folder, count] =
+      GENERATE(table<std::string, Index>({{"models", 16}, {"version-2", 6}}));
   Index files = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(input_path("models"))) {
+  for (const auto& entry : std::filesystem::directory_iterator(input_path(folder))) {
     std::filesystem::path path = entry.path();
     if (path.extension() != ".hinge") continue;
     INFO(path);
     ++files;
     const AnyModel model = load_model(path);
-    const SparseRowMatrix x = read_libsvm(path.replace_extension(".svm")).x;
+    path = input_path("models/" + path.filename().string());
+    const FirstIndex first = model.metadata().first_index.value_or(FirstIndex::Zero);
+    const SparseRowMatrix x = read_libsvm(path.replace_extension(".svm"), first).x;
     const std::vector<std::string> predictions = model.predict(x);
     const Eigen::MatrixXd values = model.decision_function(x);
     std::ifstream expected(path.replace_extension(".txt"));
@@ -39,7 +44,21 @@ TEST_CASE("Version 1 files open, and predict what they always did") {
       }
     }
   }
-  CHECK(files == 16);
+  CHECK(files == count);
+}
+
+TEST_CASE(
+    "A version 1 model of a one-based file loses its empty column, and says how it was numbered") {
+  for (const std::string name : {"linear-pairs", "epsilon-regressor", "one-class", "svdd"}) {
+    INFO(name);
+    const AnyModel model = load_model(input_path("models/" + name + ".hinge"));
+    const SparseRowMatrix x = read_libsvm(input_path("models/" + name + ".svm")).x;
+    CHECK(model.metadata().first_index == FirstIndex::One);
+    CHECK(model.layout() == Layout{4, true});
+    CHECK(model.support_vectors().cols() == 4);
+    CHECK(model.decision_function(Eigen::MatrixXd(x)).isApprox(model.decision_function(x), 1e-6));
+    CHECK(from_bytes(saved_bytes(model)).decision_function(x) == model.decision_function(x));
+  }
 }
 
 TEST_CASE("Version 1 files keep what predictions do not show") {
