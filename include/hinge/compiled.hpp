@@ -26,7 +26,7 @@
   INSTANCE Dataset read_rows(std::istream&, std::string_view, FirstIndex, double, int);            \
   INSTANCE void write_model(std::ostream&, const AnyModel&);                                       \
   INSTANCE AnyModel read_model(Envelope, int);                                                     \
-  INSTANCE Features prepare_features(const Samples&, std::span<const double>, Scale, int);         \
+  INSTANCE Features prepare_features(const Samples&, const Targets&, const Options&);              \
   INSTANCE std::unique_ptr<Gram> choose_gram(                                                      \
       const BuiltinKernel&, const Samples&, const Targets&, const Options&);                       \
   INSTANCE std::unique_ptr<const Evaluator> choose_evaluator(                                      \

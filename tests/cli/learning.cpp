@@ -14,6 +14,25 @@ TEST_CASE_METHOD(Workspace, "inspect shows the square's known solution") {
   CHECK_THAT(model["weights"][0]["weight"], WithinAbs(0.8, 1e-6));
 }
 
+TEST_CASE_METHOD(Workspace, "inspect shows w and b in the units of the data") {
+  // Scaled to unit variance, the band's normal in raw units is (3, 3) - (1, 1) over the columns'
+  // variances, 14/9 and 8/9. That makes w = (2/11, 7/22) * 2, and g = -1 at (1, 1) makes b = -2.
+  out("hinge train - -o m -k linear -l hard-margin --tolerance 1e-9",
+      "a,b,y\n3,3,1\n4,3,1\n1,1,-1\n");
+  const json model = report("hinge inspect m");
+  CHECK(model["weights"][0]["feature"] == "b");
+  CHECK_THAT(model["weights"][0]["weight"], WithinAbs(7.0 / 11, 1e-6));
+  CHECK_THAT(model["weights"][1]["weight"], WithinAbs(4.0 / 11, 1e-6));
+  CHECK_THAT(model["machines"][0]["bias"], WithinAbs(-2, 1e-6));
+}
+
+TEST_CASE_METHOD(Workspace, "inspect shows a ball's centre in the units of the data") {
+  out("hinge train - -o m -k linear -l svdd --nu 0.01 --tolerance 1e-9", "a,b\n10,5\n12,5\n30,5\n");
+  const json centre = report("hinge inspect m")["centre"];
+  CHECK_THAT(centre[0]["value"], WithinAbs(20, 1e-6));
+  CHECK_THAT(centre[1]["value"], WithinAbs(5, 1e-6));
+}
+
 TEST_CASE_METHOD(Workspace, "inspect shows a linear model whose w is zero") {
   out("hinge train - -o m -k linear", "a,y\n1,p\n1,q\n2,p\n2,q\n");
   CHECK(report("hinge inspect m")["weights"].empty());

@@ -104,6 +104,63 @@ TEST_CASE("Every form of a vector reads as one sample") {
   }
 }
 
+TEST_CASE("Views of a slice by seq read as the values that they stand for") {
+  const Eigen::MatrixXd x = whole_numbers();
+  const RowMajor by_rows = x;
+  const auto even = Eigen::seq(0, 4, 2);
+  const auto check = [&](const auto& source) {
+    const Eigen::MatrixXd row{{x(1, 0), x(1, 2), x(1, 4)}};
+    CHECK(as_read_alone(source(1, even)) == row);
+    CHECK(as_read_alone(source(1, even).transpose()) == row);
+    CHECK(as_read_alone(source(1, even).array()) == row);
+    CHECK(as_read_alone(source(1, even).transpose().array().matrix()) == row);
+    CHECK(as_read_alone(source.row(1)(even).transpose()) == row);
+    CHECK(as_read(source(1, even).transpose()) == row.transpose());
+    CHECK(as_read(source(1, even).array()) == row);
+    CHECK(detail::to_vector<double>(source(1, even).transpose()) ==
+          std::vector{row(0), row(1), row(2)});
+
+    const Eigen::MatrixXd rows{{x(1, 0), x(1, 2), x(1, 4)}, {x(4, 0), x(4, 2), x(4, 4)}};
+    CHECK(as_read(source(Eigen::seq(1, 4, 3), even).array()) == rows);
+    CHECK(as_read(source(Eigen::seq(1, 4, 3), even).transpose()) == rows.transpose());
+  };
+  check(x);
+  check(by_rows);
+}
+
+TEST_CASE("Matrices and plain views of them are read in place") {
+  const Eigen::MatrixXd x = whole_numbers();
+  const SparseRowMatrix sparse = x.sparseView();
+  const auto start = [](const auto& view) { return detail::as_samples(view).row(0).doubles; };
+  CHECK(start(x) == x.data());
+  CHECK(start(x.block(1, 2, 3, 2).transpose().array()) == &x(1, 2));
+  CHECK(start(x.col(1).tail(3)) == &x(4, 1));
+  CHECK(start(Eigen::Ref<const Eigen::MatrixXd>(x)) == x.data());
+  CHECK(start(sparse) == sparse.valuePtr());
+  CHECK(start(sparse.topRows(3)) == sparse.valuePtr());
+}
+
+TEST_CASE("Parts of a sparse vector read as one sample") {
+  const Eigen::MatrixXd x = whole_numbers();
+  const SparseRowMatrix by_rows = x.sparseView();
+  const Eigen::SparseMatrix<double> by_columns = by_rows;
+  const Eigen::Map<const SparseRowMatrix> map(7, 5, by_rows.nonZeros(), by_rows.outerIndexPtr(),
+                                              by_rows.innerIndexPtr(), by_rows.valuePtr());
+  for (Index i = 0; i < x.rows(); ++i) {
+    const auto check = [&](const auto& vector) {
+      CHECK(as_read_alone(vector.head(3)) == x.row(i).head(3));
+      CHECK(as_read_alone(vector.tail(2)) == x.row(i).tail(2));
+      CHECK(as_read_alone(vector.segment(1, 3)) == x.row(i).segment(1, 3));
+      CHECK(as_read_alone(vector.tail(4).transpose()) == x.row(i).tail(4));
+      CHECK(as_read_alone(vector.transpose()) == x.row(i));
+    };
+    check(by_rows.row(i));
+    check(by_columns.row(i));
+    check(map.row(i));
+    check(Eigen::SparseVector<double>(by_rows.row(i).transpose()));
+  }
+}
+
 TEST_CASE("A column map numbers columns that are close or billions apart") {
   const int step = GENERATE(2, 20'000'000);
   std::vector<int> columns;

@@ -30,6 +30,25 @@ TEST_CASE("Each scaling maps columns as it says, and a constant one to zero") {
   check(Scale::MaxAbs, Eigen::MatrixXd{{0, 0, -1}, {0.5, 0, 0.5}, {1, 0, 0.5}, {0.5, 0, 0.5}});
 }
 
+TEST_CASE("A column that varies only by rounding is constant") {
+  const Scale method = GENERATE(Scale::Auto, Scale::Standard, Scale::Range, Scale::UnitRange);
+  const double size = GENERATE(1e-20, 0.3, 1.0, 1e20);
+  const auto near = [](auto value) {
+    return Eigen::MatrixX<decltype(value)>{
+        {value}, {std::nextafter(value, 2 * value)}, {std::nextafter(value, value / 2)}};
+  };
+  CHECK(scaled(method, near(size)).isZero(0));
+  CHECK(scaled(method, near(static_cast<float>(size))).isZero(0));
+  CHECK(scaled(method, near(static_cast<float>(size)).sparseView(0, 0)).isZero(0));
+}
+
+TEST_CASE("A small spread that is not rounding is scaled like any other") {
+  const Eigen::MatrixXd expected{{-1}, {1}};
+  CHECK(distance(scaled(Scale::Standard, Eigen::MatrixXd{{1}, {1 + 1e-9}}), expected) < 1e-6);
+  CHECK(distance(scaled(Scale::Standard, Eigen::MatrixXd{{1e15}, {1e15 + 2}}), expected) < 1e-6);
+  CHECK(distance(scaled(Scale::Standard, Eigen::MatrixXf{{1e7F}, {1e7F + 2}}), expected) < 1e-6);
+}
+
 TEST_CASE("Standardising is not upset by a large offset") {
   const Eigen::MatrixXd x = Dice(1).matrix(200, 2);
   const Eigen::MatrixXd timestamps = x.array() + 1.7e9;

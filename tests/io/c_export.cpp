@@ -151,6 +151,17 @@ TEST_CASE("A wide sparse model's C header grows with its non-zeros, and keeps it
   check_c_agrees(model, x);
 }
 
+TEST_CASE("The C header agrees where huge products cancel") {
+  // x.z is 0 or 1, beside terms of 1e18 that a plain sum would round to the nearest 128.
+  const double big = 1e9 + 1;
+  const Eigen::MatrixXd x{{big, 1, big}, {big, 0, -big}};
+  const Eigen::MatrixXd fresh{{big, 1, -big}, {-big, 0.5, big}, {big, 2, big}};
+  check_c_agrees(train(SoftMargin{}, Sigmoid{1}, x, cycling_labels(2, 2)), fresh.sparseView());
+
+  const Eigen::MatrixXd far = sample_rows(20, 1).array() + 3e4;
+  check_c_agrees(train(OneClass{0.5}, Linear{}, far), far.sparseView());
+}
+
 TEST_CASE("The C header reads features past those that it keeps on the stack") {
   const SparseRowMatrix x = documents(12, 300, 300, 0);
   check_c_agrees(train(SoftMargin{}, Rbf{}, x, cycling_labels(12, 3)), x);

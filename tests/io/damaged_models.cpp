@@ -115,7 +115,7 @@ TEST_CASE("Contents that contradict each other are refused despite their checksu
   refuses("one-class", "needs 0", [](P& p) { p.machines[0] = {}; });
   refuses("one-class", "offsets", [](P& p) { p.support.sparse.offsets[1] = 1000; });
   refuses("one-class", "offsets", [](P& p) { p.support.rows += 1; });
-  refuses("one-class", "column 4", [](P& p) { p.support.sparse.columns.back() = 4; });
+  refuses("one-class", "but has 4 columns", [](P& p) { p.support.sparse.columns.back() = 4; });
   refuses("one-class", "finite", [](P& p) { p.support.sparse.values[0] = nan; });
   refuses("one-class", "ascending", [](P& p) { std::ranges::fill(p.support.sparse.columns, 1); });
   refuses("one-class", "sigmoids", [](P& p) { p.readout.sigmoids.resize(1); });

@@ -156,6 +156,33 @@ TEST_CASE("Bad data are refused with the argument and the cause") {
   refuses(Eigen::MatrixXd::Zero(10, huge), y, "limit of 2147483647 columns");
 }
 
+TEST_CASE("A sparse Map whose indices or offsets are out of range is refused") {
+  const Eigen::VectorXd y{{0, 1}};
+  const auto model = train(SoftMargin{}, BuiltinKernel(), Eigen::MatrixXd::Identity(2, 2), y);
+  const auto refuses = [&](std::array<int, 3> offsets, std::array<int, 2> indices,
+                           const char* cause) {
+    const auto check = [&](const auto& x) {
+      for (const BuiltinKernel& kernel :
+           std::array<BuiltinKernel, 3>{Rbf{}, Linear{}, Precomputed{}}) {
+        CHECK_THROWS_WITH(train(SoftMargin{}, kernel, x, y), ContainsSubstring(cause));
+      }
+      CHECK_THROWS_WITH(tune(SoftMargin{}, BuiltinKernel(), x, y, {.validation = {.folds = 2}}),
+                        ContainsSubstring(cause));
+      CHECK_THROWS_WITH(model.predict(x), ContainsSubstring(cause));
+    };
+    const std::array values{1.0, 2.0};
+    check(
+        Eigen::Map<const SparseRowMatrix>(2, 2, 2, offsets.data(), indices.data(), values.data()));
+    check(Eigen::Map<const Eigen::SparseMatrix<double>>(2, 2, 2, offsets.data(), indices.data(),
+                                                        values.data()));
+  };
+  refuses({0, 1, 2}, {0, 2}, "x has an entry at");
+  refuses({0, 1, 2}, {0, 100'000'000}, "100000000");
+  refuses({0, 1, 2}, {-5, 1}, "-5");
+  refuses({0, 100'000'000, 2}, {0, 1}, "offsets");
+  refuses({-1, 1, 2}, {0, 1}, "offsets");
+}
+
 TEST_CASE("A parameter out of range is refused by name") {
   const Synthetic data = clouds(10, 3);
   const auto refuses = [&](const char* cause, const auto& formulation,

@@ -64,6 +64,21 @@ TEST_CASE("Kernel values of 1e111 are refused with their size and the cure") {
                     ContainsSubstring("e+111") && ContainsSubstring("scale the features"));
 }
 
+TEST_CASE("A tolerance that is out of reach is met with cures that apply") {
+  const Dataset data = hard("far-clusters");
+  const auto message = [&](const auto& formulation) -> std::string {
+    try {
+      train(formulation, BuiltinKernel(Rbf{.gamma = 0.5}), data.x, data.y, {.tolerance = 1e-18});
+    } catch (const NoSolution& failure) {
+      return failure.what();
+    }
+    return "no error";
+  };
+  CHECK_THAT(message(NuSvm{0.5}), ContainsSubstring("precision; raise nu, or raise the tolerance"));
+  CHECK_THAT(message(SoftMargin{}),
+             ContainsSubstring("precision; lower C, or raise the tolerance"));
+}
+
 TEST_CASE("One point in both classes is not separable under any kernel, and is named") {
   const BuiltinKernel kernel =
       GENERATE(as<BuiltinKernel>(), Linear{}, Polynomial{}, Rbf{}, Sigmoid{});

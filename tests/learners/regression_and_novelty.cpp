@@ -59,6 +59,48 @@ TEST_CASE("Under RBF, SVDD is the one-class machine on another scale") {
   CHECK(ball.predict(fresh) == plane.predict(fresh));
 }
 
+TEST_CASE("With scaling, a novelty detector notices a change in a column that was constant") {
+  const Options options{.scaling = GENERATE(Scale::Auto, Scale::Standard, Scale::Range,
+                                            Scale::UnitRange, Scale::MaxAbs)};
+  Eigen::MatrixXd x(100, 4);
+  x << Dice(1).matrix(100, 2), Eigen::VectorXd::Zero(100), Eigen::VectorXd::Constant(100, 12);
+  x(7, 3) = std::nextafter(12.0, 13.0);
+  const Eigen::MatrixXd fresh{
+      {0, 0, 0, 12}, {0, 0, 0, 12.000001}, {0, 0, 5000, 12}, {0, 0, 0, 240}};
+  const SparseRowMatrix sparse = x.sparseView();
+  for (const auto& model :
+       {train(OneClass{0.2}, BuiltinKernel(Rbf{.gamma = 0.1}), x, options),
+        train(Svdd{0.2}, linear, x, options), train(Svdd{0.2}, linear, sparse, options)}) {
+    CHECK(model.predict(fresh) == Eigen::Vector4i(1, 1, -1, -1));
+  }
+}
+
+TEST_CASE("A one-class SVM of products x.z refuses a scaling that centres the data") {
+  const BuiltinKernel kernel =
+      GENERATE(as<BuiltinKernel>(), Linear{}, Polynomial{2}, Polynomial{3, 1, 1}, Sigmoid{0.1});
+  const Eigen::MatrixXd x = Dice(1).matrix(100, 2).array() + 10;
+  for (const Scale scaling : {Scale::Auto, Scale::Standard, Scale::Range}) {
+    CHECK_THROWS_WITH(train(OneClass{0.1}, kernel, x, {.scaling = scaling}),
+                      ContainsSubstring("origin") && ContainsSubstring("use SVDD"));
+  }
+  const auto model = train(OneClass{0.1}, kernel, x, {.scaling = Scale::MaxAbs});
+  CHECK(model.predict(Eigen::MatrixXd{{10, 10}, {1, 1}}) == Eigen::Vector2i(1, -1));
+
+  // Automatic scaling leaves 0/1 columns where they are.
+  const Eigen::MatrixXd flags = (Dice(2).matrix(100, 20).array() > 0).cast<double>();
+  CHECK(train(OneClass{0.1}, kernel, flags, {.scaling = Scale::Auto})
+            .predict(Eigen::VectorXd::Zero(20)) == -1);
+}
+
+TEST_CASE("A one-class SVM refuses data that surround the origin, where w would be zero") {
+  const Eigen::MatrixXd x = Dice(1).matrix(400, GENERATE(1, 2, 10)) * GENERATE(1e-3, 1.0, 1e3);
+  const Options options{.tolerance = GENERATE(1e-2, 1e-3, 1e-6)};
+  const auto cure = Matches(".*surround.*use SVDD.*");
+  CAPTURE(x.cols(), x(0, 0), options.tolerance);
+  CHECK_THROWS_WITH(train(OneClass{0.1}, linear, x, options), cure);
+  CHECK_THROWS_WITH(train(OneClass{0.1}, BuiltinKernel(Polynomial{1}), x, options), cure);
+}
+
 TEST_CASE("Fault: a tiny nu makes a one-class machine reject its own training set") {
   const double nu = GENERATE(1e-9, 1e-4, 0.01, 0.3, 1.0);
   const Eigen::MatrixXd x = Dice(1).matrix(800, 3);

@@ -62,11 +62,11 @@ TEST_CASE("Class weights, given or balanced, are weights on the classes' rows") 
                  values({.class_weights = {{0, 1.5}, {1, 0.75}}})) < 1e-7);
 }
 
-TEST_CASE("A warm start reaches the same optimum, from any earlier model") {
+TEST_CASE("A warm start reaches the same optimum, from any earlier model of the same rows") {
   const Synthetic data = clouds(150, 3, 3);
-  const Synthetic unrelated = clouds(400, 2, 4, 9);
   const BuiltinKernel kernel = Rbf{.gamma = 0.3};
-  const WarmStart stranger = fit(SoftMargin{50}, unrelated.x, unrelated.y, {});
+  const WarmStart stranger =
+      fit(SoftMargin{50}, data.x, clouds(150, 1, 4).y, {.scaling = Scale::Range}, Polynomial{});
   const auto check = [&](const auto& formulation) {
     CAPTURE(formulation.recipe().method);
     const auto cold = fit(formulation, data.x, data.y, {}, kernel);
@@ -82,6 +82,67 @@ TEST_CASE("A warm start reaches the same optimum, from any earlier model") {
   };
   for_each_soft_formulation(check);
   check(HardMargin{});
+}
+
+TEST_CASE("A warm start from a model of other rows is refused") {
+  const Synthetic all = clouds(200, 3);
+  const Eigen::MatrixXd old = all.x.topRows(100);
+  const Eigen::MatrixXd fresh = all.x.bottomRows(100);
+  const Eigen::VectorXd y = all.y.head(100);
+  const auto refused = ContainsSubstring("trained on other rows");
+  const Scale scaling = GENERATE(Scale::None, Scale::Standard);
+  const auto check = [&](const auto& kernel) {
+    const Options options{.scaling = scaling,
+                          .warm_start = train(SoftMargin{}, kernel, old, y, {.scaling = scaling})};
+    CHECK_THROWS_WITH(train(SoftMargin{}, kernel, fresh, y, options), refused);
+    CHECK_THROWS_WITH(train(SoftMargin{}, kernel, old.topRows(50), y.head(50), options), refused);
+    CHECK_NOTHROW(train(SoftMargin{}, kernel, all.x, all.y, options));
+    CHECK_NOTHROW(
+        train(SoftMargin{}, BuiltinKernel(), SparseRowMatrix(all.x.sparseView()), all.y, options));
+  };
+  check(BuiltinKernel(Rbf{}));
+  check(BuiltinKernel(Linear{}));
+  check([](const Eigen::VectorXd& a, const Eigen::VectorXd& b) { return a.dot(b); });
+  CHECK_THROWS_WITH(
+      train(SoftMargin{}, BuiltinKernel(), old, y, {.warm_start = train(Perceptron{}, old, y)}),
+      ContainsSubstring("perceptron"));
+}
+
+TEST_CASE("A warm start recognises samples of any type by their kernel") {
+  struct Word {
+    double length;
+  };
+  const auto kernel = [](const Word& a, const Word& b) { return a.length * b.length; };
+  const Eigen::VectorXd y{{0, 1}};
+  const std::vector<Word> words{{1}, {3}};
+  const Options options{.warm_start = train(SoftMargin{}, kernel, words, y)};
+  CHECK_NOTHROW(train(SoftMargin{}, kernel, words, y, options));
+  CHECK_THROWS_WITH(train(SoftMargin{}, kernel, std::vector<Word>{{1}, {4}}, y, options),
+                    ContainsSubstring("its row 1 is not row 1 of x"));
+}
+
+TEST_CASE("A row of weight 0 may hold any value") {
+  const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Linear{}, Polynomial{12, 0.05, 1},
+                                        Polynomial{}, Rbf{}, Sigmoid{0.1});
+  Synthetic data = clouds(61, GENERATE(3, 120));
+  data.x = data.x / std::sqrt(data.x.cols() / 3);
+  data.x.row(0).setConstant(GENERATE(1e30, -1e120));
+  const Eigen::MatrixXd x = data.x.bottomRows(60);
+  const Eigen::VectorXd y = data.y.tail(60);
+  Options options{.tolerance = 1e-8, .sample_weights = std::vector<double>(61, 1)};
+  options.sample_weights.values[0] = 0;
+  CAPTURE(kernel.type, kernel.degree, x.cols(), data.x(0, 0));
+
+  const auto expected = train(SoftMargin{}, kernel, x, y, {.tolerance = 1e-8});
+  CHECK(distance(train(SoftMargin{}, kernel, data.x, data.y, options).decision_function(x),
+                 expected.decision_function(x)) < 1e-6);
+  CHECK(distance(train(SoftMargin{}, 1 * kernel, data.x, data.y, options).decision_function(x),
+                 expected.decision_function(x)) < 1e-6);
+  CHECK(distance(
+            cross_validate(SoftMargin{}, kernel, data.x, data.y, {}, options)
+                .decision_values.tail(60),
+            cross_validate(SoftMargin{}, kernel, x, y, {}, {.tolerance = 1e-8}).decision_values) <
+        1e-6);
 }
 
 TEST_CASE("A warm start saves steps after a change of C, and with rows added") {

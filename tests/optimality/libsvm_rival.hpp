@@ -66,11 +66,25 @@ inline std::array<double, 3> possible_tubes(const Machine& machine, const Eigen:
   return {innermost, others.maxCoeff(), 0};
 }
 
+/// Whether a one-class machine's w is zero to within the tolerance, so that its boundary is noise.
+inline bool has_no_boundary(const Machine& machine, const Verdict& verdict, double tolerance) {
+  double squared_norm = 0;
+  double total = 0;
+  for (std::size_t j = 0; j < machine.rows.size(); ++j) {
+    squared_norm += machine.coefficients[j] * (verdict.values[machine.rows[j]] - machine.bias);
+    total += machine.coefficients[j];
+  }
+  return std::abs(squared_norm) / total <= tolerance * verdict.unit;
+}
+
 inline bool libsvm_passes(const TrainingProblem& problem, double tolerance) {
   auto [machine, values] = libsvm_solution(problem, tolerance);
   PlainGram gram(problem.kernel, problem.x);
   const Posed posed{problem.recipe, problem.y, Eigen::VectorXd::Ones(gram.size())};
-  const Eigen::VectorXd errors = (judge(posed, machine, gram).values - problem.y).cwiseAbs();
+  const Verdict verdict = judge(posed, machine, gram);
+  if (problem.recipe.method == Method::OneClass && has_no_boundary(machine, verdict, tolerance))
+    return false;
+  const Eigen::VectorXd errors = (verdict.values - problem.y).cwiseAbs();
   for (const double tube : possible_tubes(machine, errors)) {
     machine.epsilon = tube;
     if (flaw_in(judge(posed, machine, gram), values, tolerance).empty()) return true;

@@ -36,6 +36,17 @@ Eigen::VectorXd targets(Method method, const Eigen::MatrixXd& x) {
 
 Recipe usual_recipe(int method) { return recipe_for(static_cast<Method>(method), 2, 0.6, 0.1); }
 
+/// A one-class SVM with a kernel of products has a solution only if the data lie to one side of the
+/// origin.
+Eigen::MatrixXd features(Shape shape, Index rows, bool one_class) {
+  return one_class ? features(shape, rows).cwiseAbs() : features(shape, rows);
+}
+
+/// The one-class SVM, or all the other formulations.
+std::vector<int> methods(bool one_class) {
+  return one_class ? std::vector{5} : std::vector{0, 1, 2, 3, 4, 6};
+}
+
 template <class K, class X>
 std::string flaw(const Recipe& recipe, const K& kernel, const X& x, const Eigen::VectorXd& y,
                  PlainGram& gram, const Options& options = {}) {
@@ -52,12 +63,13 @@ const std::array<BuiltinKernel, 4> kernels{Linear{}, Polynomial{3, 0.8, 1}, Rbf{
 TEST_CASE("Every formulation is optimal with every built-in kernel", "[isa]") {
   const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Sparse, Shape::Text);
   const BuiltinKernel kernel = GENERATE(from_range(kernels));
-  const Eigen::MatrixXd x = features(shape, 700);
+  const bool one_class = GENERATE(false, true);
+  const Eigen::MatrixXd x = features(shape, 700, one_class);
   const SparseRowMatrix sparse = x.sparseView();
   PlainGram gram(kernel, x);
-  // Under an indefinite kernel, a hard margin need not exist.
-  for (int method = 0; method < 7; ++method) {
+  for (const int method : methods(one_class)) {
     const Recipe recipe = usual_recipe(method);
+    // Under an indefinite kernel, a hard margin need not exist.
     if (kernel.type == KernelType::Sigmoid && recipe.method == Method::HardMargin) continue;
     CAPTURE(shape, kernel_names.at(int(kernel.type)), method_names.at(method));
     const Eigen::VectorXd y = targets(recipe.method, x);
@@ -95,10 +107,12 @@ TEST_CASE("Every formulation is optimal with a lambda, a block hook and a precom
 
 TEST_CASE("The promise holds at any tolerance, with weights, and without shrinking") {
   const BuiltinKernel kernel = kernels.at(GENERATE(0, 2));
-  const Eigen::MatrixXd x = features(Shape::Narrow, 900);
+  const bool one_class = GENERATE(false, true);
+  const Eigen::MatrixXd x = features(Shape::Narrow, 900, one_class);
   const Eigen::VectorXd weights = Dice(3).matrix(900, 1, 0.8).cwiseAbs();
   PlainGram gram(kernel, x);
-  for (int method = 1; method < 7; ++method) {
+  for (const int method : methods(one_class)) {
+    if (method == int(Method::HardMargin)) continue;
     CAPTURE(kernel.type, method_names.at(method));
     const Recipe recipe = usual_recipe(method);
     const Eigen::VectorXd y = targets(recipe.method, x);
@@ -112,10 +126,11 @@ TEST_CASE("The promise holds at any tolerance, with weights, and without shrinki
 
 TEST_CASE("Large linear problems are optimal, with an unregularised bias", "[isa]") {
   const Shape shape = GENERATE(Shape::Narrow, Shape::Sparse);
-  const Eigen::MatrixXd x = features(shape, 5000);
+  const bool one_class = GENERATE(false, true);
+  const Eigen::MatrixXd x = features(shape, 5000, one_class);
   const SparseRowMatrix sparse = x.sparseView();
   PlainGram gram(Linear{}, x);
-  for (int method = 0; method < 7; ++method) {
+  for (const int method : methods(one_class)) {
     CAPTURE(shape, method_names.at(method));
     const Recipe recipe = usual_recipe(method);
     const Eigen::VectorXd y = targets(recipe.method, x);
@@ -150,9 +165,9 @@ TEST_CASE("Every machine of a model of many classes is optimal", "[isa]") {
 TEST_CASE("Threads and the cache's size do not change a bit of the model", "[isa]") {
   const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Text);
   const BuiltinKernel kernel = kernels.at(GENERATE(0, 2));
-  const Eigen::MatrixXd dense = features(shape, 1100);
-  const SparseRowMatrix x = dense.sparseView();
   for (const Method method : {Method::SoftMargin, Method::NuSvr, Method::OneClass}) {
+    const Eigen::MatrixXd dense = features(shape, 1100, method == Method::OneClass);
+    const SparseRowMatrix x = dense.sparseView();
     CAPTURE(shape, kernel.type, method);
     const Eigen::VectorXd y = targets(method, dense);
     const auto result = [&](const Options& options) {

@@ -47,12 +47,12 @@ const std::array<BuiltinKernel, 4> kernels{Linear{}, Polynomial{3, 0.8, 1}, rbf,
                                            Sigmoid{0.3, -0.2}};
 
 template <FeatureMatrix X>
-void every_formulation_is_optimal(const X& x, const Eigen::MatrixXd& dense) {
+void are_optimal(const X& x, const Eigen::MatrixXd& dense, std::initializer_list<int> methods) {
   const Eigen::VectorXd plane = dense * Dice(2).matrix(x.cols(), 1);
   const Eigen::VectorXd noisy = plane + 0.3 * Dice(3).matrix(x.rows(), 1);
   for (const BuiltinKernel& kernel : kernels) {
     PlainGram gram(kernel, dense);
-    for (int m = 0; m < std::ssize(method_names); ++m) {
+    for (const int m : methods) {
       const auto method = static_cast<Method>(m);
       if (kernel.type == KernelType::Sigmoid && method == Method::HardMargin) continue;
       Eigen::VectorXd y = method == Method::HardMargin ? plane : noisy;
@@ -69,6 +69,13 @@ void every_formulation_is_optimal(const X& x, const Eigen::MatrixXd& dense) {
       }
     }
   }
+}
+
+/// The one-class SVM needs the data to one side of the origin.
+template <FeatureMatrix X>
+void every_formulation_is_optimal(const X& x, const Eigen::MatrixXd& dense) {
+  are_optimal(x, dense, {0, 1, 2, 3, 4, 6});
+  are_optimal(X(x.cwiseAbs()), dense.cwiseAbs(), {5});
 }
 
 void the_exponential_is_accurate() {

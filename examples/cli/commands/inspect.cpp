@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "commands/commands.hpp"
 #include "console.hpp"
@@ -8,9 +9,36 @@
 namespace hinge::cli {
 namespace {
 
+struct Weight {
+  Index column;
+  double value;
+};
+
+/// The non-zeros of a linear machine's w, which applies to the scaled features.
+std::vector<Weight> scaled_weights(const AnyModel& model, Index m) {
+  const SparseRowMatrix w = model.sparse_weights(m);
+  std::vector<Weight> weights;
+  for (SparseRowMatrix::InnerIterator it(w, 0); it; ++it) weights.push_back({it.col(), it.value()});
+  return weights;
+}
+
+/// Whether each decision value is w.x + b. That of SVDD is not, even with the linear kernel.
+bool is_hyperplane(const AnyModel& model) {
+  return model.kernel().type == KernelType::Linear && model.recipe().method != Method::Svdd;
+}
+
+/// The b that goes with the raw features. It takes in the offsets that scaling subtracts.
+double raw_bias(const AnyModel& model, Index m) {
+  double bias = model.bias(m);
+  if (!is_hyperplane(model)) return bias;
+  for (const auto& [column, weight] : scaled_weights(model, m))
+    bias += weight * model.scaling()(column, 0);
+  return bias;
+}
+
 Json describe_machine(const AnyModel& model, Index m) {
   const Machine& machine = model.machine(m);
-  Json row{{"machine", machine_name(model, machine)}, {"bias", machine.bias}};
+  Json row{{"machine", machine_name(model, machine)}, {"bias", raw_bias(model, m)}};
   if (machine.passes) {
     row["updates"] = machine.report.iterations;
     row["passes"] = *machine.passes;
@@ -25,25 +53,45 @@ Json describe_machine(const AnyModel& model, Index m) {
   return row;
 }
 
-/// The largest first. They apply to the scaled features, so their sizes can be compared.
+std::string feature_name(const SavedModel& saved, const std::vector<std::string>& names,
+                         Index column) {
+  return names.empty() ? std::to_string(file_index(column, first_index_of(saved.model)))
+                       : names.at(column);
+}
+
+/// Raw weights cannot be compared across features of different units, so the order is by the size
+/// of the scaled ones.
 Json describe_weights(const SavedModel& saved) {
   const AnyModel& model = saved.model;
   const std::vector<std::string> names = saved.feature_names();
   Json rows = Json::array();
-  for (const Machine& machine : model.machines()) {
-    std::vector<std::pair<Index, double>> weights;
-    model.expansion()->weights(machine).row(0).for_each([&](Index column, double weight) {
-      if (weight != 0) weights.emplace_back(column, weight);
-    });
-    const auto rank = [](auto entry) { return std::pair(-std::abs(entry.second), entry.first); };
+  for (Index m = 0; m < std::ssize(model.machines()); ++m) {
+    std::vector<Weight> weights = scaled_weights(model, m);
+    const auto rank = [](Weight entry) { return std::pair(-std::abs(entry.value), entry.column); };
     std::sort(weights.begin(), weights.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
     for (const auto& [column, weight] : weights) {
-      Json row{{"feature", names.empty() ? std::to_string(file_index(column, first_index_of(model)))
-                                         : names.at(column)},
-               {"weight", weight}};
-      if (model.machines().size() > 1) row["machine"] = machine_name(model, machine);
+      Json row{{"feature", feature_name(saved, names, column)},
+               {"weight", weight * model.scaling().of(column).factor}};
+      if (!model.scaling().is_identity()) row["scaled_weight"] = weight;
+      if (model.machines().size() > 1) row["machine"] = machine_name(model, model.machine(m));
       rows.push_back(std::move(row));
     }
+  }
+  return rows;
+}
+
+/// The centre of a linear SVDD's ball, which is half of its w, in the raw features.
+Json describe_centre(const SavedModel& saved) {
+  const Scaling& scaling = saved.model.scaling();
+  std::map<Index, double> centre;
+  for (const ColumnScale& scale : scaling.columns()) centre[scale.column] = scale.offset;
+  for (const auto& [column, weight] : scaled_weights(saved.model, 0)) {
+    centre[column] += weight / 2 / scaling.of(column).factor;
+  }
+  const std::vector<std::string> names = saved.feature_names();
+  Json rows = Json::array();
+  for (const auto& [column, value] : centre) {
+    rows.push_back({{"feature", feature_name(saved, names, column)}, {"value", value}});
   }
   return rows;
 }
@@ -69,7 +117,17 @@ void run_inspect(const Settings& settings) {
   for (Index m = 0; m < std::ssize(model.machines()); ++m) {
     report["machines"].push_back(describe_machine(model, m));
   }
-  if (model.kernel().type == KernelType::Linear) report["weights"] = describe_weights(saved);
+  if (is_hyperplane(model)) {
+    report["weights"] = describe_weights(saved);
+  } else if (model.kernel().type == KernelType::Linear) {
+    report["centre"] = describe_centre(saved);
+  }
+  const Json& first = report["machines"][0];
+  if (!model.scaling().is_identity() &&
+      (first.contains("margin_width") || first.contains("radius"))) {
+    report["notes"].push_back(first.contains("radius") ? "the radius is measured after scaling"
+                                                       : "margins are measured after scaling");
+  }
   if (settings.json) {
     report["support_rows"] = model.support_rows();
     if (!saved.search.is_null()) report["search"] = saved.search;

@@ -59,22 +59,4 @@ BlockFunction blocks_of(const Kernel& kernel, const std::vector<Sample>& samples
   }
 }
 
-/// Vectors of one size, as the rows of a matrix.
-template <FeatureVector Vector>
-Samples stack(const std::vector<Vector>& vectors, int threads) {
-  const Index width = vectors.front().size();
-  if constexpr (DenseMatrix<Vector>) {
-    return Samples::dense<double>(std::ssize(vectors), width, threads, [&](Index i, double* out) {
-      std::copy_n(vectors[i].data(), width, out);
-    });
-  } else {
-    SparseRows rows;
-    for (const Vector& vector : vectors) {
-      for (typename Vector::InnerIterator it(vector); it; ++it) rows.add(it.index(), it.value());
-      rows.end_row();
-    }
-    return {std::move(rows), width};
-  }
-}
-
 }  // namespace hinge::detail

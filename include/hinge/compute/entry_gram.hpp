@@ -19,9 +19,13 @@ using BlockFunction = std::function<void(Indices rows, Indices columns, double* 
 
 class CallableGram final : public Gram {
  public:
-  CallableGram(Index size, BlockFunction block) : block_(std::move(block)) {
+  /// A row whose sample weight is 0 is not looked at unless it is asked for.
+  CallableGram(Index size, BlockFunction block, std::span<const double> weights = {})
+      : block_(std::move(block)) {
     std::vector<double> diagonal(size);
-    for (Index i = 0; i < size; ++i) read({&i, 1}, {&i, 1}, &diagonal[i], 1);
+    for (Index i = 0; i < size; ++i) {
+      if (weights.empty() || weights[i] != 0) read({&i, 1}, {&i, 1}, &diagonal[i], 1);
+    }
     set_diagonal(std::move(diagonal));
   }
 
@@ -75,10 +79,10 @@ class StoredGram final : public Gram {
           Samples::dense<double>(table_.rows(), table_.cols(), threads, [&](Index i, double* out) {
             std::fill_n(out, table_.cols(), 0.0);
             table_.row(i).for_each([&](Index column, double value) { out[column] = value; });
-          });
+          }).weighted(table_.weights());
     }
     std::vector<double> diagonal(table_.rows());
-    for (Index i = 0; i < table_.rows(); ++i) diagonal[i] = table_.row(i)[i];
+    for (Index i = 0; i < table_.rows(); ++i) diagonal[i] = table_.counts(i) ? table_.row(i)[i] : 0;
     set_diagonal(std::move(diagonal));
     check_symmetry();
     if (table_.row(0).stride != 1) table_ = table_.transposed();
@@ -133,7 +137,7 @@ class StoredGram final : public Gram {
    public:
     Listed(const Samples& table, Indices points)
         : Columns(std::ssize(points)), table_(table), points_(points.begin(), points.end()) {
-      points_.resize(stride());
+      points_.resize(stride(), points.empty() ? 0 : points[0]);
     }
 
     void fill(Indices rows, double* out) const override {
@@ -160,7 +164,7 @@ class StoredGram final : public Gram {
         const double upper = table_.row(i)[j];
         const double lower = table_.row(j)[i];
         const double scale = std::abs(upper) + std::abs(diagonal()[i]) + std::abs(diagonal()[j]);
-        if (std::abs(upper - lower) > 1e-5 * scale) {
+        if (std::abs(upper - lower) > 1e-5 * scale && table_.counts(i) && table_.counts(j)) {
           fail({"a kernel matrix must be symmetric, but entry (", i, ", ", j, ") is ", upper,
                 " and entry (", j, ", ", i, ") is ", lower});
         }

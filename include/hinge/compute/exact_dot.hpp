@@ -42,7 +42,7 @@ HINGE_NOINLINE inline double exact_dot(const Row& a, const Row& b) {
 /// whether a pair falls in it, and so change a value by as much as 2.
 inline bool needs_exact_dot(const BuiltinKernel& kernel, const Samples& x) {
   for (Index i = 0; kernel.type == KernelType::Sigmoid && i < x.rows(); ++i) {
-    if (*kernel.gamma * x.row(i).squared_norm() > 1e6) return true;
+    if (x.counts(i) && *kernel.gamma * x.row(i).squared_norm() > 1e6) return true;
   }
   return false;
 }

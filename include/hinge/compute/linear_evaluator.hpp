@@ -14,6 +14,9 @@ namespace hinge::detail {
 /// Outputs that are linear in the row: linear models, and those of a precomputed kernel.
 class LinearEvaluator final : public Evaluator {
  public:
+  /// Above this size, the rounding of a plain sum might show beside the tolerance.
+  static constexpr double huge = 1e9;
+
   /// Output m is the product of the row with row m of `forms`.
   explicit LinearEvaluator(const Samples& forms)
       : map_(ColumnMap::of(forms)), mixture_(map_.size(), forms.rows(), [&](const auto& visit) {
@@ -35,7 +38,7 @@ class LinearEvaluator final : public Evaluator {
       double* const out = sums.of(r);
       by_column_.empty() ? add_by_slot(rows[r], out, sums.lanes()) : add_by_column(rows[r], out);
       // The bias may cancel most of a huge sum, as in novelty detection far from the origin.
-      if (only_form_.rows() == 1 && std::abs(*out) > 1e9) {
+      if (only_form_.rows() == 1 && std::abs(*out) > huge) {
         *out = exact_dot(rows[r], only_form_.row(0));
       }
     }

@@ -29,7 +29,7 @@ class LinearGram final : public Gram {
   LinearGram(const Samples& x, bool centre, int threads)
       : map_(ColumnMap::of(x)),
         origin_(centre ? middle(x, map_) : std::vector<double>(map_.size())),
-        x_(coordinates(x, threads)),
+        x_(coordinates(x, threads).weighted(x.weights())),
         encoding_(Linear{}, x_, threads) {
     set_diagonal(encoding_.diagonal());
   }
@@ -91,7 +91,10 @@ class LinearGram final : public Gram {
     std::vector<double> high(map.size(), -1e300);
     std::vector<Index> count(map.size());
     const Index step = 1 + x.rows() / 256;
-    for (Index i = 0; i < x.rows(); i += step) {
+    Index seen = 0;
+    for (Index i = 0; i < x.rows(); i += x.counts(i) ? step : 1) {
+      if (!x.counts(i)) continue;
+      ++seen;
       x.row(i).for_each([&](Index column, double value) {
         const int slot = map.slot(column);
         low[slot] = std::min(low[slot], value);
@@ -101,8 +104,7 @@ class LinearGram final : public Gram {
     }
     for (Index slot = 0; slot < map.size(); ++slot) {
       const double centre = (low[slot] + high[slot]) / 2;
-      const bool far =
-          count[slot] == ceil_div(x.rows(), step) && std::abs(centre) > high[slot] - low[slot];
+      const bool far = count[slot] == seen && std::abs(centre) > high[slot] - low[slot];
       low[slot] = far ? centre : 0;
     }
     return low;

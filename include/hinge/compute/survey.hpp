@@ -101,13 +101,16 @@ class Survey {
   /// Picks dense or sparse, and the centre, from a spread of rows.
   void glance(const Samples& x) {
     const Index step = 1 + x.rows() / 256;
-    const auto seen = static_cast<double>(std::max<Index>(1, ceil_div(x.rows(), step)));
-    for (Index i = 0; i < x.rows(); i += step) {
+    double seen = 0;
+    for (Index i = 0; i < x.rows(); i += x.counts(i) ? step : 1) {
+      if (!x.counts(i)) continue;
+      ++seen;
       x.row(i).for_each([&](Index column, double value) {
         centre_[map_.slot(column)] += value;
         row_entries_ += value != 0 ? 1 : 0;
       });
     }
+    seen = std::max(seen, 1.0);
     row_entries_ /= seen;
     const bool sparse = head_ > 32 && 4 * row_entries_ < static_cast<double>(head_);
     form_ = sparse ? Form::Sparse : Form::Product;
@@ -135,7 +138,7 @@ class Survey {
           });
           sum += row.size < head_ ? std::max(0.0, centre_left) : 0;
         }
-        norms_[i] = sum;
+        norms_[i] = x.counts(i) ? sum : 0;
       }
     });
     for (const double norm : norms_) largest_norm_ = std::max(largest_norm_, norm);

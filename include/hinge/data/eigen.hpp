@@ -7,6 +7,7 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
+#include "hinge/data/eigen_storage.hpp"
 #include "hinge/data/samples.hpp"
 
 // Between Eigen's types and Samples. Memory that can be read in place is viewed, not copied.
@@ -14,27 +15,16 @@ namespace hinge {
 
 namespace detail {
 
-/// A slice such as x(seq(...), all). Eigen 3.4 claims direct access to it but gives no pointer, and
-/// Eigen 5.0 gives the wrong stride for a row.
-template <class X>
-concept IndexedSlice = requires(const X& x) {
-  x.rowIndices();
-};
-
-/// Dense storage that can be read in place.
-template <class X>
-concept StridedStorage = DenseMatrix<X> && !IndexedSlice<X> &&
-                         ((X::Flags & Eigen::DirectAccessBit) != 0) && requires(const X& x) {
-  x.data();
-};
-
-/// Sparse storage of doubles whose inner vectors can be read in place.
-template <class X>
-concept CompressedStorage = SparseExpression<X> && requires(const X& x) {
-  { x.valuePtr() } -> std::same_as<const double*>;
-  { x.innerIndexPtr() } -> std::same_as<const int*>;
-  x.innerNonZeroPtr();
-};
+/// A Map can say anything, so its offsets are checked before they are followed.
+template <SparseExpression X>
+void check_offsets(const X& x) {
+  if constexpr (CompressedStorage<X> && !X::IsVectorAtCompileTime) {
+    const auto* const offsets = x.outerIndexPtr();
+    require(x.outerSize() == 0 ||
+                (offsets[0] >= 0 && std::is_sorted(offsets, offsets + x.outerSize() + 1)),
+            {"the offsets of the sparse x must start from 0 or above, and never fall"});
+  }
+}
 
 /// Calls visit(row, column, value) for each stored value of a sparse expression, in its own order.
 template <SparseExpression X>
@@ -42,7 +32,7 @@ class SparseEntries {
  public:
   /// The order is the evaluator's, which for a permutation times a matrix is not the expression's.
   explicit SparseEntries(const X& x)
-      : evaluated_(x),
+      : evaluated_(x.derived()),
         outer_size_((Evaluated::Flags & Eigen::RowMajorBit) != 0 ? x.rows() : x.cols()) {}
 
   template <std::invocable<Index, Index, double> Visit>
@@ -55,7 +45,7 @@ class SparseEntries {
   }
 
  private:
-  using Evaluated = Eigen::internal::evaluator<X>;
+  using Evaluated = Eigen::internal::evaluator<EigenType<X>>;
 
   Evaluated evaluated_;
   Index outer_size_;
@@ -70,7 +60,12 @@ Samples copy_sparse(const X& x) {
   SparseRows rows;
   rows.offsets.assign(x.rows() + 1, 0);
   Index count = 0;
-  for_each_entry([&](Index row, Index, double) { ++rows.offsets[row + 1], ++count; });
+  for_each_entry([&](Index row, Index column, double) {
+    if (row < 0 || row >= x.rows() || column < 0 || column >= cols) {
+      fail({"x has an entry at (", row, ", ", column, "), but is ", x.rows(), " by ", cols});
+    }
+    ++rows.offsets[row + 1], ++count;
+  });
   require(std::max(count, cols) <= max_entries,
           {"x has more than ", max_entries, " columns or entries"});
   std::partial_sum(rows.offsets.begin(), rows.offsets.end(), rows.offsets.begin());
@@ -81,6 +76,7 @@ Samples copy_sparse(const X& x) {
     rows.columns[next[row]] = static_cast<int>(column);
     rows.values[next[row]++] = value;
   });
+  rows.from_floats = std::same_as<typename X::Scalar, float>;
   return {std::move(rows), cols};
 }
 
@@ -89,7 +85,8 @@ template <FeatureMatrix X>
 Samples as_samples(const X& x) {
   using Scalar = typename X::Scalar;
   if constexpr (SparseExpression<X>) {
-    if constexpr (CompressedStorage<X> && X::IsRowMajor) {
+    check_offsets(x);
+    if constexpr (CompressedDoubles<X> && X::IsRowMajor) {
       if (const int* offsets = x.outerIndexPtr(); offsets != nullptr && x.isCompressed()) {
         return {x.valuePtr(), x.innerIndexPtr(), offsets, offsets + 1, x.rows(), x.cols()};
       }
@@ -99,8 +96,8 @@ Samples as_samples(const X& x) {
     return {x.data(), x.rows(), x.cols(), x.rowStride(), x.colStride()};
   } else {
     const auto values = std::make_shared<Buffer<Scalar>>(x.size());
-    using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-    Eigen::Map<Matrix>(values->data(), x.rows(), x.cols()) = x.matrix();
+    Scalar* next = values->data();
+    for_each_coefficient(x, [&](Index, Index, Scalar value) { *next++ = value; });
     return {values->data(), x.rows(), x.cols(), x.cols(), 1, values};
   }
 }
@@ -108,7 +105,7 @@ Samples as_samples(const X& x) {
 /// Calls use(samples), the samples being the one row x.
 template <FeatureVector X, std::invocable<const Samples&> Use>
 void with_one_sample(const X& x, const Use& use) {
-  if constexpr (CompressedStorage<X>) {
+  if constexpr (CompressedDoubles<X>) {
     const int begin = x.outerIndexPtr() != nullptr ? *x.outerIndexPtr() : 0;
     const int end = begin + static_cast<int>(x.nonZeros());
     use(Samples(x.valuePtr(), x.innerIndexPtr(), &begin, &end, 1, x.size()));
@@ -129,7 +126,10 @@ void with_one_sample(const X& x, const Use& use) {
   } else if constexpr (StridedStorage<X>) {
     use(Samples(x.data(), 1, x.size(), 0, x.innerStride()));
   } else {
-    with_one_sample(x.eval(), use);
+    Scratch<double> values(x.size());
+    for_each_coefficient(
+        x, [&](Index row, Index column, double value) { values[row + column] = value; });
+    use(Samples(values.data(), 1, x.size(), 0, 1));
   }
 }
 

@@ -12,6 +12,7 @@
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
 #include "hinge/core/limits.hpp"
+#include "hinge/data/eigen_storage.hpp"
 
 namespace hinge {
 
@@ -71,8 +72,8 @@ std::vector<T> to_vector(const Y& y) {
   if constexpr (DenseMatrix<Y>) {
     require(y.rows() == 1 || y.cols() == 1 || y.size() == 0,
             {"labels and weights must be vectors, not ", y.rows(), " by ", y.cols()});
-    const auto& entries = y.eval();
-    for (Index i = 0; i < y.size(); ++i) values.push_back(static_cast<T>(entries.data()[i]));
+    for_each_coefficient(
+        y, [&](Index, Index, const auto& label) { values.push_back(static_cast<T>(label)); });
   } else {
     for (const auto& label : y) values.push_back(static_cast<T>(label));
   }

@@ -52,6 +52,24 @@ std::vector<Vector> to_vectors(const Samples& x, Index width) {
   return vectors;
 }
 
+/// Vectors of one size, as the rows of a matrix.
+template <FeatureVector Vector>
+Samples stack(const std::vector<Vector>& vectors, int threads) {
+  const Index width = vectors.front().size();
+  if constexpr (DenseMatrix<Vector>) {
+    return Samples::dense<double>(std::ssize(vectors), width, threads, [&](Index i, double* out) {
+      std::copy_n(vectors[i].data(), width, out);
+    });
+  } else {
+    SparseRows rows;
+    for (const Vector& vector : vectors) {
+      for (typename Vector::InnerIterator it(vector); it; ++it) rows.add(it.index(), it.value());
+      rows.end_row();
+    }
+    return {std::move(rows), width};
+  }
+}
+
 template <std::copy_constructible Object, SizedRange X>
 std::vector<Object> to_objects(const X& x) {
   std::vector<Object> objects;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct SparseRows {
   std::vector<int> offsets{0};
   std::vector<int> columns;
   std::vector<double> values;
+  bool from_floats = false;  ///< Whether the values were given in single precision.
 
   void add(Index column, double value) {
     if (is_zero(value)) return;
@@ -71,6 +73,7 @@ class Samples {
     *this = Samples(owner->values.data(), owner->columns.data(), offsets, offsets + 1,
                     std::ssize(owner->offsets) - 1, cols);
     owner_ = owner;
+    from_floats_ = owner->from_floats;
   }
 
   /// Dense samples whose row i is written by fill(i, values).
@@ -86,6 +89,9 @@ class Samples {
   Index rows() const { return rows_; }
   Index cols() const { return cols_; }
   bool is_sparse() const { return first_.sparse; }
+
+  /// Whether the values were given in single precision.
+  bool from_floats() const { return from_floats_ || first_.floats != nullptr; }
 
   Index stored_values() const {
     if (!is_sparse()) return rows_ * first_.size;
@@ -108,6 +114,18 @@ class Samples {
     }
     return row;
   }
+
+  /// The same, knowing the caller's sample weights, which must outlive it. None means 1 each.
+  Samples weighted(std::span<const double> weights) const {
+    Samples copy = *this;
+    copy.weights_ = weights;
+    return copy;
+  }
+  std::span<const double> weights() const { return weights_; }
+
+  /// A row of weight 0 keeps its place, so that others keep their numbers and it can be predicted.
+  /// But it may hold anything, so no choice of method, precision or centre may look at it.
+  bool counts(Index i) const { return weights_.empty() || weights_[i] != 0; }
 
   /// A view of dense samples' columns as rows.
   Samples transposed() const {
@@ -149,6 +167,8 @@ class Samples {
   Index cols_ = 0;
   Index row_stride_ = 0;
   Owner owner_;
+  std::span<const double> weights_;
+  bool from_floats_ = false;
 };
 
 }  // namespace hinge::detail

@@ -47,11 +47,14 @@ class Scaling {
   bool keeps_others() const { return keeps_others_; }
   bool is_identity() const { return columns_.empty() && keeps_others_; }
 
-  double operator()(Index column, double value) const {
+  /// What it does to a column, listed or not.
+  ColumnScale of(Index column) const {
     const int slot = map_.slot(column);
-    if (slot != detail::ColumnMap::absent) return columns_[slot](value);
-    return keeps_others_ ? value : 0;
+    if (slot != detail::ColumnMap::absent) return columns_[slot];
+    return {static_cast<int>(column), 0, keeps_others_ ? 1.0 : 0.0};
   }
+
+  double operator()(Index column, double value) const { return of(column)(value); }
 
   /// The most values that scaling this row can give.
   Index room_for(const detail::Row& row) const { return row.size + std::ssize(shifted_); }

@@ -26,6 +26,7 @@ class Moments {
   double weight() const { return weight_; }
   double min() const { return min_; }
   double max() const { return max_; }
+  double largest_size() const { return std::max(-min_, max_); }
   double mean() const { return origin_ + sum_ / weight_; }
   double variance() const { return std::max(0.0, (squares_ - sum_ * (sum_ / weight_)) / weight_); }
   double deviation() const { return std::sqrt(variance()); }
@@ -43,6 +44,7 @@ struct ColumnStatistics {
   Moments moments;
   double filled = 0;      ///< The share of rows, by weight, in which it is not zero.
   bool indicator = true;  ///< Whether every value is 0 or 1.
+  bool whole = true;      ///< Whether every value is a whole number.
 };
 
 /// Statistics by slot. A row of weight k counts as k copies; no weights means 1 each.
@@ -59,6 +61,7 @@ inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const C
       ColumnStatistics& statistics = columns[map.slot(column)];
       statistics.moments.add(value, weight);
       statistics.indicator &= value == 1;
+      statistics.whole = statistics.whole && value == std::trunc(value);
     });
   }
   for (ColumnStatistics& column : columns) {

@@ -27,7 +27,7 @@ inline void require_rows(Index rows, Index labels) {
   require(labels == rows, {"x has ", rows, " rows but y has ", labels});
 }
 
-inline void check_values(const Row& row, Index index) {
+inline void check_values(const Row& row, Index index, Index width) {
   std::uint64_t largest = 0;
   row.for_each([&](Index, double value) { largest = std::max(largest, magnitude_bits(value)); });
   if (largest > magnitude_bits(largest_value)) {
@@ -37,15 +37,20 @@ inline void check_values(const Row& row, Index index) {
       }
     });
   }
-  if (row.sparse && std::adjacent_find(row.columns, row.columns + row.size,
-                                       std::greater_equal<>()) != row.columns + row.size) {
+  if (!row.sparse || row.size == 0) return;
+  if (std::adjacent_find(row.columns, row.columns + row.size, std::greater_equal<>()) !=
+      row.columns + row.size) {
     fail({"the sparse indices of row ", index, " of x are not in ascending order"});
+  }
+  for (const int column : {row.columns[0], row.columns[row.size - 1]}) {
+    if (column >= 0 && column < width) continue;
+    fail({"x has an entry at (", index, ", ", column, "), but has ", width, " columns"});
   }
 }
 
 inline void check_values(const Samples& x, int threads) {
   parallel_chunks(x.rows(), x.rows_per_chunk(), threads, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) check_values(x.row(i), i);
+    for (Index i = first; i < first + count; ++i) check_values(x.row(i), i, x.cols());
   });
 }
 

@@ -71,6 +71,25 @@ static inline double @power(double base, int degree) {
 )";
 
 inline constexpr std::string_view decision = R"(
+/* The upper half of a value's digits. `volatile` keeps the compiler from fusing the steps. */
+static inline double @upper_half(double value) {
+  const volatile double raised = 134217729.0 * value;
+  const volatile double rest = raised - value;
+  return raised - rest;
+}
+
+/* sum + a * b. Where huge terms may cancel, the rounding errors are gathered in *lost. */
+static inline double @add_product(double sum, double a, double b, double *lost) {
+  if (!$CANCELS) return sum + a * b;
+  const double a1 = @upper_half(a), a2 = a - a1, b1 = @upper_half(b), b2 = b - b1;
+  const volatile double product = a * b;
+  const volatile double next = sum + product;
+  const volatile double added = next - sum;
+  const volatile double kept = next - added;
+  *lost += (a1 * b1 - product) + a1 * b2 + a2 * b1 + a2 * b2 + ((sum - kept) + (product - added));
+  return next;
+}
+
 static inline int @evaluate(const @sample *x, double *g) {
   double cached[$CACHED + 1];
   if (!@is_valid(x)) return -1;
@@ -81,18 +100,18 @@ static inline int @evaluate(const @sample *x, double *g) {
     g[m] = (double)@biases[m] + ($USES_SELF ? (double)@self_weights[m] * self : 0);
 
   for (long i = 0; i < $VECTORS; ++i) {
-    double sum = tail_norm;
+    double sum = tail_norm, lost = 0;
     for (long k = 0; k < $HEAD; ++k) {
       const double z = k < $CACHED ? cached[k] : @feature(x, k);
       const double v = (double)@heads[i * $HEAD + k];
-      sum += $DISTANCE ? (z - v) * (z - v) : z * v;
+      sum = $DISTANCE ? sum + (z - v) * (z - v) : @add_product(sum, z, v, &lost);
     }
     for (long k = @tail_starts[i]; k < @tail_starts[i + 1]; ++k) {
       const double z = @feature(x, @tail_slots[k]);
       const double v = (double)@tail_values[k];
-      sum += $DISTANCE ? v * (v - 2 * z) : z * v;
+      sum = $DISTANCE ? sum + v * (v - 2 * z) : @add_product(sum, z, v, &lost);
     }
-    const double value = @kernel(sum);
+    const double value = @kernel(sum + lost);
     for (long k = @term_starts[i]; k < @term_starts[i + 1]; ++k)
       g[@term_machines[k]] += (double)@term_coefficients[k] * value;
   }

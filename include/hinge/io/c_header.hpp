@@ -44,11 +44,25 @@ inline void write_c_tables(CWriter& out, const AnyModel& model) {
   const bool scaled = !model.scaling().is_identity();
   out.code(
       {"\n/* Each vector is a dense head and a sparse tail, over slots that stand for columns. */",
-       "\n#define $VECTORS ", tables.vectors, "\n#define $SLOTS ", tables.columns.size(),
-       "\n#define $HEAD ", tables.head, "\n#define $CACHED ", std::min<Index>(tables.head, 256),
-       "\n#define $SCALED ", scaled, "\n#define $KEEPS_OTHERS ", model.scaling().keeps_others(),
-       "\n#define $DISTANCE ", model.kernel().type == KernelType::Rbf, "\n#define $USES_SELF ",
-       tables.uses_self, "\n"});
+       "\n#define $VECTORS ",
+       tables.vectors,
+       "\n#define $SLOTS ",
+       tables.columns.size(),
+       "\n#define $HEAD ",
+       tables.head,
+       "\n#define $CACHED ",
+       std::min<Index>(tables.head, 256),
+       "\n#define $SCALED ",
+       scaled,
+       "\n#define $KEEPS_OTHERS ",
+       model.scaling().keeps_others(),
+       "\n#define $DISTANCE ",
+       model.kernel().type == KernelType::Rbf,
+       "\n#define $USES_SELF ",
+       tables.uses_self,
+       "\n#define $CANCELS ",
+       tables.cancels,
+       "\n"});
   const std::vector<double> unused;
   out.list("long", "columns", tables.columns, number_text<int>);
   out.array("offsets", scaled ? tables.offsets : unused);

@@ -21,6 +21,9 @@ struct CTables {
       uses_self = uses_self || machine.self_weight != 0;
     }
     const VectorExpansion& expansion = *model.expansion();
+    cancels = model.kernel().type == KernelType::Linear
+                  ? biases.size() == 1 && std::abs(biases[0]) > LinearEvaluator::huge
+                  : needs_exact_dot(model.kernel(), expansion.support());
     if (model.kernel().type == KernelType::Linear &&
         (machines.size() == 1 || any_keeps_weights(machines))) {
       const Index count = std::ssize(machines);
@@ -43,6 +46,7 @@ struct CTables {
   std::vector<double> biases;
   std::vector<double> self_weights;
   bool uses_self = false;
+  bool cancels = false;  ///< Whether products need exact_dot, as they get in the library.
 
  private:
   void choose_slots(const Model<>& model, const Samples& x) {

@@ -73,9 +73,6 @@ inline Samples restore_sparse(StoredSupport stored) {
               offsets.back() == std::ssize(sparse.values) &&
               sparse.columns.size() == sparse.values.size() && stored.dense.bytes.empty(),
           {"the support vectors' offsets do not match their values"});
-  for (const int column : sparse.columns) {
-    if (column < 0 || column >= stored.columns) fail({"a support vector has column ", column});
-  }
   return {std::move(stored.sparse), stored.columns};
 }
 

@@ -17,7 +17,8 @@ namespace hinge::detail {
 class Hulls {
  public:
   Hulls(const Task& task, Solver& solver, double share, bool reduced)
-      : solver_(solver), problem_{{}, 2, {share, -share}} {
+      : solver_(solver),
+        problem_{{}, 2, {share, -share}, reduced ? "raise nu" : "use a soft margin"} {
     for (Index k = 0; k < task.size(); ++k) {
       problem_.variables.push_back(signed_variable(task.rows[k], task.y[k], 0,
                                                    reduced ? task.weights[k] : 2 * share,

@@ -20,10 +20,13 @@ inline Problem novelty_problem(const Task& task, const Gram& gram, double total,
   return problem;
 }
 
+/// Decision values vanish if they are below this share of the terms that make them up.
+inline constexpr double vanishing = 1e-6;
+
 /// Decision values shrink with nu, so below 1 the tolerance is relative to their size; and where
 /// they vanish, to `reach`, the size of the terms that cancel.
 inline double novelty_unit(double size, double reach) {
-  return std::min(1.0, std::max(size, 1e-6 * reach));
+  return std::min(1.0, std::max(size, vanishing * reach));
 }
 
 /// Rows on the boundary are within the tolerance of it, on either side. Drawing it just outside
@@ -43,6 +46,16 @@ struct OneClass {
   Recipe recipe() const { return {.method = Method::OneClass, .nu = nu}; }
   void check(const detail::Tasks& /*tasks*/) const { detail::check_nu(nu); }
 
+  /// The origin stands for all that is novel. With a kernel of products x.z, centring would make
+  /// that the most ordinary point of all.
+  static void check_origin(KernelType kernel, bool centred) {
+    if (kernel == KernelType::Rbf || !centred) return;
+    throw NoSolution(
+        "with this kernel a one-class SVM separates the data from the origin, and this scaling "
+        "puts "
+        "the origin in their midst; use SVDD or the RBF kernel, or max-abs scaling or none");
+  }
+
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
     const double total = nu * task.total_weight;
     const detail::Problem problem = detail::novelty_problem(task, solver.gram(), total, 0);
@@ -52,6 +65,16 @@ struct OneClass {
     };
     const detail::Solution& solution =
         solver.solve(problem, detail::start_from(earlier, problem, 1), {.measure = measure});
+    // |w|^2 / total is the mean of w.x over the support vectors. Within the tolerance of 0, what is
+    // left of w is noise.
+    if (solution.report.status == Status::Converged &&
+        std::abs(solution.quadratic) / total <= solution.target &&
+        std::abs(solution.level[0]) <= detail::vanishing * reach) {
+      throw NoSolution(
+          detail::join({"at nu = ", nu,
+                        " no hyperplane separates the data from the origin, which they surround; ",
+                        "use SVDD or the RBF kernel"}));
+    }
     Machine machine = detail::machine_from(problem, solver, 1, detail::enclosing_level(solution));
     machine.rho = -machine.bias;
     return machine;

@@ -11,7 +11,7 @@
 
 #include "hinge/data/labels.hpp"
 #include "hinge/learners/scheduler.hpp"
-#include "hinge/models/expansion.hpp"
+#include "hinge/learners/warm_start.hpp"
 
 namespace hinge {
 
@@ -49,23 +49,6 @@ struct ClassWeights {
 
   std::vector<Entry> given;
   bool balance = false;
-};
-
-/// An earlier model to start from. Its training rows must be the first rows of the new data. It
-/// changes how soon the optimum is reached, and never what the optimum is.
-struct WarmStart {
-  WarmStart() = default;
-
-  template <class M>
-  requires requires(const M& model) { model.expansion()->machines(); }
-  WarmStart(const M& model) : expansion(model.expansion()) {
-    if constexpr (requires { model.classes(); }) {
-      for (const auto& label : model.classes()) classes.push_back(label_text(label));
-    }
-  }
-
-  std::shared_ptr<const detail::Expansion> expansion;
-  std::vector<std::string> classes;
 };
 
 // NOLINTEND(google-explicit-constructor)

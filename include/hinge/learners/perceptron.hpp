@@ -150,7 +150,7 @@ std::shared_ptr<const VectorExpansion> train_perceptrons(const Perceptron& rule,
   Monitor monitor(options.solver());
   const Tasks tasks(targets, options);
   monitor.expect(tasks.size());
-  Features features = prepare_features(x, targets.weights, options.scaling, options.threads);
+  Features features = prepare_features(x, targets, options);
   const LinearGram points(features.x, false, options.threads);
   std::vector<Machine> machines(tasks.size());
   parallel_for(tasks.size(), rule.on_update ? 1 : options.threads, [&](Index t) {

@@ -10,7 +10,7 @@ namespace detail {
 
 /// Two variables for each row: one pulls the function up to its target, the other down.
 inline Problem tube_problem(const Task& task, double c, double epsilon, int groups) {
-  Problem problem{{}, groups};
+  Problem problem{.variables = {}, .groups = groups, .cure = "lower C"};
   problem.variables.reserve(2 * task.size());
   for (Index k = 0; k < task.size(); ++k) {
     const double bound = c * task.weights[k];

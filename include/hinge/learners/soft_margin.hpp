@@ -14,7 +14,7 @@ struct SoftMargin {
   void check(const detail::Tasks& /*tasks*/) const { detail::check_c(c); }
 
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
-    detail::Problem problem;
+    detail::Problem problem{.variables = {}, .cure = "lower C"};
     problem.variables.resize(task.size());
     for (Index k = 0; k < task.size(); ++k) {
       problem.variables[k] =

@@ -19,13 +19,14 @@ class CustomSpace {
   using Expansion = CustomExpansion<Sample, Kernel>;
 
   /// `x` holds the same samples as a matrix, if they came as one.
-  CustomSpace(Kernel kernel, std::vector<Sample> samples, const Layout& layout = {},
-              Scaling scaling = {}, const Samples& x = {}, int threads = 1)
+  CustomSpace(Kernel kernel, std::vector<Sample> samples, const Options& options,
+              const Layout& layout, Scaling scaling = {}, const Samples& x = {})
       : kernel_(std::move(kernel)),
         samples_(std::move(samples)),
         layout_(layout),
         scaling_(std::move(scaling)),
-        gram_(std::ssize(samples_), blocks_of(kernel_, samples_, x, threads)) {}
+        gram_(std::ssize(samples_), blocks_of(kernel_, samples_, x, options.threads),
+              options.sample_weights.values) {}
 
   const Kernel& kernel() const { return kernel_; }
   const std::vector<Sample>& samples() const { return samples_; }
@@ -63,17 +64,19 @@ auto make_space(const K& kernel, const X& x, const Targets& targets, const Optio
   } else {
     using Space = CustomSpace<ObjectOf<X>, std::decay_t<K>>;
     if constexpr (FeatureMatrix<X>) {
-      const Features features =
-          prepare_features(as_samples(x), targets.weights, options.scaling, options.threads);
+      const Samples raw = as_samples(x);
+      const Features features = prepare_features(raw, targets, options);
+      check_warm_start(options.warm_start, raw);
       const auto gamma = [&] { return default_gamma(features.x, targets.weights); };
       return Space(with_default_gamma(kernel, gamma),
-                   to_vectors<ObjectOf<X>>(features.x, features.x.cols()), features.layout,
-                   features.scaling, features.x, options.threads);
+                   to_vectors<ObjectOf<X>>(features.x, features.x.cols()), options, features.layout,
+                   features.scaling, features.x);
     } else {
       require(options.scaling == Scale::None, {"scaling needs x to be an Eigen matrix"});
       std::vector<ObjectOf<X>> samples = to_objects<ObjectOf<X>>(x);
       const Layout layout = layout_of(samples);
-      return Space(kernel, std::move(samples), layout);
+      check_warm_start(options.warm_start, samples, std::decay_t<K>(kernel));
+      return Space(kernel, std::move(samples), options, layout);
     }
   }
 }

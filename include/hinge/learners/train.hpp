@@ -72,7 +72,13 @@ std::shared_ptr<const VectorExpansion> train_builtin(const F& formulation,
                                                      const BuiltinKernel& kernel, const Samples& x,
                                                      const Targets& targets,
                                                      const Options& options) {
-  const auto make = [&] { return VectorSpace(kernel, x, targets, options); };
+  const auto make = [&] {
+    VectorSpace space(kernel, x, targets, options);
+    if constexpr (requires { F::check_origin(kernel.type, true); }) {
+      F::check_origin(kernel.type, centres(options.scaling, space.scaling()));
+    }
+    return space;
+  };
   return train_in(make, formulation, targets, options);
 }
 

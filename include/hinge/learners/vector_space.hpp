@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -22,12 +21,14 @@ struct Features {
 };
 
 template <Deferred = void>
-Features prepare_features(const Samples& raw, std::span<const double> weights, Scale method,
-                          int threads) {
+Features prepare_features(const Samples& raw, const Targets& targets, const Options& options) {
   require(raw.cols() > 0, {"x is empty: it has no columns"});
-  check_values(raw, threads);
-  Features features{layout_of(raw), fit_scaling(method, raw, weights), {}};
-  features.x = features.scaling.apply(raw, threads);
+  check_values(raw, options.threads);
+  const auto constants =
+      targets.goal == Goal::Novelty ? ConstantColumns::Keep : ConstantColumns::Drop;
+  Features features{
+      layout_of(raw), fit_scaling(options.scaling, raw, targets.weights, constants), {}};
+  features.x = features.scaling.apply(raw, options.threads).weighted(options.sample_weights.values);
   return features;
 }
 
@@ -47,7 +48,7 @@ std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
         out += stride;
       }
     };
-    return std::make_unique<CallableGram>(x.rows(), block);
+    return std::make_unique<CallableGram>(x.rows(), block, x.weights());
   }
   const Index classes = targets.classes.count();
   const Index machines = machines_needed(classes, options.multiclass);
@@ -67,15 +68,17 @@ class VectorSpace {
   VectorSpace(const BuiltinKernel& kernel, const Samples& raw, const Targets& targets,
               const Options& options)
       : kernel_(kernel),
-        features_(prepare_features(raw, targets.weights, options.scaling, options.threads)),
+        features_(prepare_features(raw, targets, options)),
         threads_(options.threads) {
     const Samples& x = features_.x;
     kernel.check();
+    check_warm_start(options.warm_start, raw, kernel.type == KernelType::Precomputed);
     if (kernel.uses_gamma() && !kernel.gamma) kernel_.gamma = default_gamma(x, targets.weights);
     gram_ = choose_gram(kernel_, x, targets, options);
   }
 
   const BuiltinKernel& kernel() const { return kernel_; }
+  const Scaling& scaling() const { return features_.scaling; }
   const Gram& gram() const { return *gram_; }
 
   /// Gives up the Gram matrix, so that its memory and the model's are not needed at once.
@@ -97,11 +100,12 @@ class VectorSpace {
     const std::vector<double>& diagonal = gram_->diagonal();
     for (Machine& machine : machines) {
       if (machine.self_weight == 0) continue;
-      for (const double self : diagonal) {
-        require(std::abs(self - diagonal[0]) <= 1e-9 * std::abs(self),
+      const double self = diagonal[machine.rows.front()];
+      for (Index i = 0; i < gram_->size(); ++i) {
+        require(!features_.x.counts(i) || std::abs(diagonal[i] - self) <= 1e-9 * std::abs(self),
                 {"SVDD needs K(x, x), so a precomputed kernel must have a constant diagonal"});
       }
-      machine.bias += std::exchange(machine.self_weight, 0) * diagonal[0];
+      machine.bias += std::exchange(machine.self_weight, 0) * self;
     }
   }
 

@@ -86,7 +86,7 @@ class VectorExpansion : public Expansion {
     Index room = 0;
     for (Index r = 0; r < count; ++r) {
       rows[r] = x.row(first + r);
-      check_values(rows[r], first + r);
+      check_values(rows[r], first + r, x.cols());
       room += scaling_.is_identity() ? 0 : scaling_.room_for(rows[r]);
     }
     Scratch<double> values(room);

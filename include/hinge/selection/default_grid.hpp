@@ -18,8 +18,7 @@ inline std::vector<double> times(double factor, std::vector<double> values) {
 /// The default gamma of the scaled data.
 inline double natural_gamma(const Learner& learner, const Targets& targets,
                             const Options& options) {
-  const Features scaled =
-      prepare_features(*learner.features, targets.weights, options.scaling, options.threads);
+  const Features scaled = prepare_features(*learner.features, targets, options);
   return default_gamma(scaled.x, targets.weights);
 }
 

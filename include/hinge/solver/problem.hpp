@@ -35,6 +35,7 @@ struct Problem {
   std::vector<Variable> variables;
   int groups = 1;
   std::array<double, 2> sums{};
+  const char* cure = nullptr;  ///< What would make it easier, such as "lower C".
 };
 
 /// Weights on points, those of adjacent variables on one point merged.

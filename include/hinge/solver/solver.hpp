@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -201,9 +202,15 @@ class Solver {
   }
 
   [[noreturn]] void give_up(const Problem& problem, const char* how) const {
+    // Scaled features seldom give larger values, even when there are thousands of them.
+    constexpr double ordinary = 1e4;
+    const double largest = largest_kernel_value(gram(), problem);
+    std::string cures;
+    if (largest > ordinary)
+      cures = join({"kernel values reach ", largest, ", so scale the features or the kernel, "});
+    if (problem.cure != nullptr) cures += join({problem.cure, ", "});
     throw NoSolution(join({"the solver cannot reach tolerance ", monitor_.options().tolerance, " ",
-                           how, "; kernel values reach ", largest_kernel_value(gram(), problem),
-                           ". Scale the features, lower C, or raise the tolerance"}));
+                           how, "; ", cures, cures.empty() ? "" : "or ", "raise the tolerance"}));
   }
 
   KernelMatrix& matrix_;
