@@ -1,3 +1,7 @@
+hinge_add_executable(stopping stopping.cpp)
+target_link_libraries(stopping PRIVATE hinge_bulk)
+set_target_properties(stopping PROPERTIES EXCLUDE_FROM_ALL ON)
+
 # Only bench/cluster builds it.
 if(TARGET hinge::mpi)
   hinge_add_executable(ranks ranks.cpp)

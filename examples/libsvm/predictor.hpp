@@ -44,7 +44,7 @@ class Predictor {
   double decide(hinge::detail::Outputs values) const {
     if (file_.regresses()) return values[0];
     if (!file_.classifies()) return values[0] > 0 ? 1 : -1;
-    hinge::detail::Scratch<int, 256> votes(std::ssize(file_.order));
+    hinge::detail::Scratch<int> votes(std::ssize(file_.order));
     const std::span tally(votes.data(), file_.order.size());
     std::fill(tally.begin(), tally.end(), 0);
     for (const auto& [first, second, machine, sign] : pairs_) {

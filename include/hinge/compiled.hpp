@@ -19,16 +19,16 @@
 #define HINGE_FORMULATION(INSTANCE, F)                                                             \
   INSTANCE Fit fit_of(const F&);                                                                   \
   INSTANCE std::shared_ptr<const VectorExpansion> train_builtin(                                   \
-      const F&, const BuiltinKernel&, const Samples&, const Targets&, const Options&);
+      const F&, const BuiltinKernel&, const Samples&, const Targets&, const Options&, Monitor&);
 
 #define HINGE_INSTANCES(INSTANCE)                                                                  \
   namespace hinge::detail {                                                                        \
   INSTANCE Dataset read_rows(std::istream&, std::string_view, FirstIndex, double, int);            \
   INSTANCE void write_model(std::ostream&, const AnyModel&);                                       \
   INSTANCE AnyModel read_model(Envelope, int);                                                     \
-  INSTANCE Features prepare_features(const Samples&, const Targets&, const Options&);              \
+  INSTANCE Features prepare_features(const Samples&, const Targets&, const Options&, Threads);     \
   INSTANCE std::unique_ptr<Gram> choose_gram(                                                      \
-      const BuiltinKernel&, const Samples&, const Targets&, const Options&);                       \
+      const BuiltinKernel&, const Samples&, const Targets&, const Options&, Threads);              \
   INSTANCE std::unique_ptr<const Evaluator> choose_evaluator(                                      \
       const std::vector<Machine>&, const BuiltinKernel&, const Samples&, Indices, int);            \
   INSTANCE void VectorExpansion::evaluate(const Samples&, int, Sink) const;                        \

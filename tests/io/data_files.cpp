@@ -151,8 +151,7 @@ TEST_CASE("A path that cannot be read says why") {
 TEST_CASE("A large file reads alike with any line ends and threads, whole or in batches") {
   const std::string text = many_rows(GENERATE("\n", "\r\n", "\r"));
   const std::string expected = many_rows("\n");
-  CHECK((as_text(read_text(text, 1)) == expected));
-  CHECK((as_text(read_text(text, 2)) == expected));
+  for (const int threads : {1, 2, 7}) CHECK((as_text(read_text(text, threads)) == expected));
   CHECK((batches_as_text(text, LabelColumn::Required) == expected));
   CHECK_THROWS_WITH(read_text(text + "1 x\n" + text + "1 y\n"),
                     ContainsSubstring(R"(line 50001: "x")"));

@@ -177,7 +177,8 @@ TEST_CASE("Threads and the cache's size do not change a bit of the model", "[isa
     };
     const auto expected = result({.threads = 1});
     CHECK((result({.threads = 2}) == expected));
-    CHECK((result({.cache_mb = 0.5, .threads = 2}) == expected));
+    CHECK((result({.threads = 24}) == expected));
+    CHECK((result({.cache_mb = 0.5, .threads = 7}) == expected));
     CHECK((result({.cache_mb = 0, .threads = 1}) == expected));
   }
 }
@@ -189,7 +190,7 @@ TEST_CASE("Threads do not change a bit of a model of many classes") {
     const Options options{.threads = threads, .multiclass = strategy};
     return train(SoftMargin{}, BuiltinKernel(Rbf{}), data.x, data.y, options).machines();
   };
-  CHECK((machines(1) == machines(2)));
+  for (const int threads : {2, 3, 7, 24}) CHECK((machines(threads) == machines(1)));
 }
 
 TEST_CASE("Small pairs of classes that share kernel values give the model of pairs alone",

@@ -164,9 +164,11 @@ TEST_CASE("a search gives the same bits on any number of threads") {
     return tune(SoftMargin{}, Rbf{}, data.x, data.y, search, {.threads = threads});
   };
   const auto one = run(1);
-  const auto all = run(0);
-  CHECK(one.trials == all.trials);
-  CHECK(one.model.machines() == all.model.machines());
+  for (const int threads : {2, 7}) {
+    const auto many = run(threads);
+    CHECK(one.trials == many.trials);
+    CHECK(one.model.machines() == many.model.machines());
+  }
 }
 
 TEST_CASE("progress counts up through the search and the refit") {

@@ -7,13 +7,14 @@
 #include "hinge/compute/entry_gram.hpp"
 #include "hinge/compute/vector_gram.hpp"
 #include "hinge/core/deferred.hpp"
+#include "hinge/core/scratch.hpp"
 #include "hinge/kernels/combined.hpp"
 
 // Blocks of a combination of kernels, whose built-in parts go through the block engine.
 namespace hinge::detail {
 
 template <Deferred = void>
-BlockFunction builtin_blocks(const BuiltinKernel& kernel, const Samples& x, int threads) {
+BlockFunction builtin_blocks(const BuiltinKernel& kernel, const Samples& x, Threads threads) {
   return [gram = std::make_shared<const VectorGram>(kernel, x, threads)](
              Indices rows, Indices columns, double* out, Index stride) {
     const std::unique_ptr<Columns> packed = gram->columns(columns, Precision::Double, 1);
@@ -45,7 +46,7 @@ BlockFunction combined_blocks(const CombinedKernel<Operation, Left, Right>& /*ke
 /// the same samples as a matrix, or has no rows.
 template <std::copy_constructible Sample, KernelOn<Sample> Kernel>
 BlockFunction blocks_of(const Kernel& kernel, const std::vector<Sample>& samples, const Samples& x,
-                        int threads) {
+                        Threads threads) {
   if constexpr (Combined<Kernel>) {
     return combined_blocks(kernel, blocks_of(kernel.left, samples, x, threads),
                            blocks_of(kernel.right, samples, x, threads));

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "hinge/compute/mixture.hpp"
 #include "hinge/compute/vector_ops.hpp"
+#include "hinge/core/scratch.hpp"
 
 namespace hinge::detail {
 
@@ -52,7 +52,7 @@ class DenseMixture {
         add_one(part, values + start, sums.of(0));
         continue;
       }
-      alignas(64) std::array<double, span * max_lanes> turned;
+      Scratch<double> turned(span * max_lanes);
       for (Index top = 0; top < samples; top += max_lanes) {
         for (Index r = 0; r < max_lanes; ++r) {
           const double* row = values + std::min(top + r, samples - 1) * stride + start;

@@ -22,7 +22,7 @@ struct Point {
 /// slope * (the combination of x and z) + offset(x) + offset(z).
 class Encoding : public Survey {
  public:
-  Encoding(const BuiltinKernel& kernel, const Samples& x, int threads)
+  Encoding(const BuiltinKernel& kernel, const Samples& x, Threads threads)
       : Survey(kernel, x, threads) {
     if (!kernel.uses_gamma()) return;
     // A power of two brings any scale into single precision's range, and rounds nothing.

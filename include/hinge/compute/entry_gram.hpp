@@ -20,36 +20,45 @@ using BlockFunction = std::function<void(Indices rows, Indices columns, double* 
 class CallableGram final : public Gram {
  public:
   /// A row whose sample weight is 0 is not looked at unless it is asked for.
-  CallableGram(Index size, BlockFunction block, std::span<const double> weights = {})
+  CallableGram(Index size, BlockFunction block, Threads threads = 1,
+               std::span<const double> weights = {})
       : block_(std::move(block)) {
     std::vector<double> diagonal(size);
-    for (Index i = 0; i < size; ++i) {
+    parallel_for(size, threads.with(1), [&](Index i) {
       if (weights.empty() || weights[i] != 0) read({&i, 1}, {&i, 1}, &diagonal[i], 1);
-    }
+    });
     set_diagonal(std::move(diagonal));
   }
 
   double cost(Precision /*precision*/) const override { return 50; }
 
   std::unique_ptr<Columns> columns(Indices points, Precision /*precision*/,
-                                   int /*threads*/) const override {
-    return std::make_unique<Listed>(*this, points);
+                                   Threads threads) const override {
+    return std::make_unique<Listed>(*this, points, threads.with(1));
   }
 
  private:
   class Listed final : public Columns {
    public:
-    Listed(const CallableGram& gram, Indices points)
-        : Columns(std::ssize(points)), gram_(gram), points_(points.begin(), points.end()) {}
+    Listed(const CallableGram& gram, Indices points, Threads thread)
+        : Columns(std::ssize(points)),
+          gram_(gram),
+          points_(points.begin(), points.end()),
+          thread_(thread) {}
 
     void fill(Indices rows, double* out) const override {
       std::fill_n(out, std::ssize(rows) * stride(), 0.0);
-      gram_.read(rows, points_, out, stride());
+      // A user's kernel may be slow, so a deadline is looked at between narrow strips.
+      const Index strip = thread_.deadline != nullptr ? 64 : max_packed;
+      parallel_chunks(std::ssize(points_), strip, thread_, [&](Index first, Index count) {
+        gram_.read(rows, Indices(points_).subspan(first, count), out + first, stride());
+      });
     }
 
    private:
     const CallableGram& gram_;
     std::vector<Index> points_;
+    Threads thread_;
   };
 
   void read(Indices rows, Indices columns, double* out, Index stride) const {
@@ -70,7 +79,7 @@ class CallableGram final : public Gram {
 /// A symmetric matrix given whole.
 class StoredGram final : public Gram {
  public:
-  StoredGram(Samples table, int threads) : table_(std::move(table)) {
+  StoredGram(Samples table, Threads threads) : table_(std::move(table)) {
     require(table_.rows() == table_.cols(), {"a precomputed kernel matrix must be square, not ",
                                              table_.rows(), " by ", table_.cols()});
     const bool strided = table_.row(0).stride != 1 && table_.transposed().row(0).stride != 1;
@@ -91,13 +100,13 @@ class StoredGram final : public Gram {
   double cost(Precision /*precision*/) const override { return 2; }
 
   std::unique_ptr<Columns> columns(Indices points, Precision /*precision*/,
-                                   int /*threads*/) const override {
+                                   Threads /*threads*/) const override {
     return std::make_unique<Listed>(table_, points);
   }
 
   /// By symmetry it reads the points' rows, which lie together in memory.
   void multiply(Indices rows, Combination sum, double* out, Precision /*precision*/,
-                int threads) const override {
+                Threads threads) const override {
     threads = threads_for(2 * double(rows.size() * sum.points.size()), threads);
     parallel_chunks(std::ssize(rows), 1024, threads, [&](Index first, Index count) {
       with_values(table_, [&](const auto& values_of) {

@@ -11,6 +11,7 @@
 #include "hinge/compute/vector_ops.hpp"
 #include "hinge/core/error.hpp"
 #include "hinge/core/parallel.hpp"
+#include "hinge/core/scratch.hpp"
 #include "hinge/data/validation.hpp"
 
 namespace hinge::detail {
@@ -85,18 +86,18 @@ class Gram {
   virtual double sensitivity_at(Index /*i*/, Index /*j*/, double /*value*/) const { return 0; }
 
   virtual std::unique_ptr<Columns> columns(Indices points, Precision precision,
-                                           int threads) const = 0;
+                                           Threads threads) const = 0;
 
   /// out[r] += the sum of weights[j] K(rows[r], points[j]).
   virtual void multiply(Indices rows, Combination sum, double* out, Precision precision,
-                        int threads) const {
+                        Threads threads) const {
     threads = threads_for(cost(precision) * double(rows.size() * sum.points.size()), threads);
     multiply_by_parts(rows, sum, out, threads,
                       [&](Indices part) { return columns(part, precision, threads); });
   }
 
   /// The same in double precision, without keeping anything that would speed up another call.
-  virtual void multiply_once(Indices rows, Combination sum, double* out, int threads) const {
+  virtual void multiply_once(Indices rows, Combination sum, double* out, Threads threads) const {
     multiply(rows, sum, out, Precision::Double, threads);
   }
 
@@ -117,7 +118,7 @@ class Gram {
     diagonal_ = std::move(diagonal);
   }
 
-  static void multiply_by_parts(Indices rows, Combination sum, double* out, int threads,
+  static void multiply_by_parts(Indices rows, Combination sum, double* out, Threads threads,
                                 FunctionRef<std::unique_ptr<Columns>(Indices)> prepare) {
     parallel_chunks(std::ssize(sum.points), max_packed, 1, [&](Index start, Index size) {
       const std::unique_ptr<Columns> part = prepare(sum.points.subspan(start, size));

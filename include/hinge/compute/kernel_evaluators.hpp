@@ -13,6 +13,7 @@
 #include "hinge/compute/exact_dot.hpp"
 #include "hinge/compute/panels.hpp"
 #include "hinge/compute/point_set.hpp"
+#include "hinge/core/scratch.hpp"
 
 namespace hinge::detail {
 
@@ -51,7 +52,7 @@ class KernelEvaluator final : public Evaluator {
     }
 
     const bool fused = mixture_.outputs() == 1;
-    Scratch<double, max_packed> block(fused ? 0 : count * parts_.front().stride());
+    Scratch<double> block(fused ? 0 : count * parts_.front().stride());
     Index first = 0;
     for (const Panels<T>& part : parts_) {
       part.sweep({points.data(), rows.size()}, fused ? &weights_[first] : nullptr,

@@ -14,14 +14,14 @@ namespace hinge::detail {
 /// cache, so its size never changes a result.
 class KernelMatrix {
  public:
-  KernelMatrix(const Gram& gram, Index cache_bytes, int threads)
+  KernelMatrix(const Gram& gram, Index cache_bytes, Threads threads)
       : gram_(gram), team_(threads), cache_(cache_bytes) {
     set_precision(Precision::Double);
   }
 
   const Gram& gram() const { return gram_; }
   void call_roll() { team_.call_roll(); }
-  int threads() const { return team_.threads(); }
+  Threads threads() const { return team_.threads(); }
   Precision precision() const { return precision_; }
   double cost() const { return gram_.cost(precision_); }
 
@@ -43,10 +43,11 @@ class KernelMatrix {
     start_afresh(points);
   }
 
-  /// out[r] += the sum of weights[j] K(rows[r], points[j]), the points being distinct.
+  /// out[r] += the sum of weights[j] K(rows[r], points[j]), the points being distinct. If it is
+  /// interrupted, `out` is as it was.
   void multiply(Indices rows, Combination sum, double* out) {
     if (sum.points.empty() || rows.empty()) return;
-    if (!caches_) return gram_.multiply(rows, sum, out, precision_, threads());
+    if (!caches_) return multiply_uncached(rows, sum, out);
     precision_ == Precision::Single ? multiply_rows<float>(rows, sum, out)
                                     : multiply_rows<double>(rows, sum, out);
   }
@@ -81,6 +82,13 @@ class KernelMatrix {
   }
 
  private:
+  void multiply_uncached(Indices rows, Combination sum, double* out) const {
+    Scratch<double> sums(std::ssize(rows));
+    std::fill_n(sums.data(), rows.size(), 0.0);
+    gram_.multiply(rows, sum, sums.data(), precision_, threads());
+    add_scaled(1, sums.data(), out, std::ssize(rows));
+  }
+
   void start_afresh(Indices points) {
     const Index value_bytes = precision_ == Precision::Single ? 4 : 8;
     cache_.reset(points, gram_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
@@ -95,9 +103,11 @@ class KernelMatrix {
     for (const RowCache::Stretch& stretch : cache_.stretches(points)) spread += stretch.size;
     if (spread < 2 * size) return;
     const std::vector<std::pair<int, int>> swaps = cache_.bring_forward(points);
-    parallel_for(cache_.rows(), threads(), [&](Index slot) {
-      T* const row = static_cast<T*>(cache_.row(slot));
-      for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
+    change_rows([&] {
+      parallel_for(cache_.rows(), threads(), [&](Index slot) {
+        T* const row = static_cast<T*>(cache_.row(slot));
+        for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
+      });
     });
   }
 
@@ -120,10 +130,15 @@ class KernelMatrix {
   template <Real T>
   void fetch(Indices points) {
     const std::vector<Index> missing = cache_.admit(points);
+    if (!missing.empty()) change_rows([&] { fill_missing<T>(missing); });
+  }
+
+  /// A change that ends half done would leave wrong rows in the cache.
+  void change_rows(FunctionRef<void()> change) {
     try {
-      if (!missing.empty()) fill_missing<T>(missing);
+      change();
     } catch (...) {
-      cache_.reset({}, 0, 1);  // it holds unfilled rows
+      cache_.reset({}, 0, 1);
       throw;
     }
   }
@@ -133,7 +148,7 @@ class KernelMatrix {
     fetch<T>(sum.points);
     const std::vector<T*> rows = rows_of<T>(sum.points);
     const std::vector<RowCache::Stretch> parts = cache_.stretches(targets);
-    const int team = threads_for(double(rows.size() * targets.size()) / 2, threads());
+    const Threads team = threads_for(double(rows.size() * targets.size()) / 2, threads());
     parallel_for(std::ssize(parts), team, [&](Index k) {
       accumulate<T>(rows, sum.weights.data(), parts[k].first, parts[k].size, sums);
     });
@@ -150,7 +165,7 @@ class KernelMatrix {
   template <Real T>
   void fill_missing(Indices missing) {
     const Indices columns = cache_.columns();
-    const int team = threads_for(cost() * double(missing.size() * columns.size()), threads());
+    const Threads team = threads_for(cost() * double(missing.size() * columns.size()), threads());
     const auto packed = gram_.columns(missing, precision_, team);
     const std::vector<T*> rows = rows_of<T>(missing);
     std::vector<const T*> mirrors(columns.size());

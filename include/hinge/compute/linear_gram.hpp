@@ -26,8 +26,8 @@ class LinearGram final : public Gram {
  public:
   /// With `centre`, columns far from zero are measured from their middle. That changes only the
   /// bias of a problem whose coefficients sum to zero, and it keeps kernel values small.
-  LinearGram(const Samples& x, bool centre, int threads)
-      : map_(ColumnMap::of(x)),
+  LinearGram(const Samples& x, bool centre, Threads threads)
+      : map_(ColumnMap::of(x, threads)),
         origin_(centre ? middle(x, map_) : std::vector<double>(map_.size())),
         x_(coordinates(x, threads).weighted(x.weights())),
         encoding_(Linear{}, x_, threads) {
@@ -47,7 +47,7 @@ class LinearGram final : public Gram {
   }
 
   /// out[r] += w . (point rows[r])
-  void project(Indices rows, const double* w, double* out, int threads) const {
+  void project(Indices rows, const double* w, double* out, Threads threads) const {
     parallel_chunks(std::ssize(rows), 1 + x_.rows_per_chunk() / 4, threads,
                     [&](Index first, Index count) {
                       for (Index r = first; r < first + count; ++r) out[r] += dot(row(rows[r]), w);
@@ -55,14 +55,14 @@ class LinearGram final : public Gram {
   }
 
   void multiply(Indices rows, Combination sum, double* out, Precision /*precision*/,
-                int threads) const override {
+                Threads threads) const override {
     std::vector<double> w(dimensions());
     add_to(w.data(), sum);
     project(rows, w.data(), out, threads);
   }
 
   std::unique_ptr<Columns> columns(Indices points, Precision /*precision*/,
-                                   int threads) const override {
+                                   Threads threads) const override {
     return std::make_unique<PackedColumns<double>>(encoding_, x_, nullptr, points, threads);
   }
 
@@ -111,7 +111,7 @@ class LinearGram final : public Gram {
   }
 
   /// x itself if it can be read quickly as it is, else a copy by slot.
-  Samples coordinates(const Samples& x, int threads) {
+  Samples coordinates(const Samples& x, Threads threads) {
     std::vector<int> moved;
     for (int slot = 0; slot < map_.size(); ++slot) {
       if (origin_[slot] != 0) moved.push_back(slot);
@@ -128,7 +128,7 @@ class LinearGram final : public Gram {
       });
     }
     SparseRows copy;
-    for (Index i = 0; i < x.rows(); ++i) {
+    x.for_each_row(threads, [&](Index i) {
       auto next = moved.begin();
       x.row(i).for_each([&](Index column, double value) {
         const int slot = map_.slot(column);
@@ -139,7 +139,7 @@ class LinearGram final : public Gram {
       });
       for (; next != moved.end(); ++next) copy.add(*next, -origin_[*next]);
       copy.end_row();
-    }
+    });
     return {std::move(copy), map_.size()};
   }
 

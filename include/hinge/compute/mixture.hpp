@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "hinge/compute/pack.hpp"
-#include "hinge/core/buffers.hpp"
+#include "hinge/core/scratch.hpp"
 
 namespace hinge::detail {
 
@@ -38,7 +38,7 @@ class Sums {
  private:
   Index lanes_;
   Index outputs_;
-  Scratch<double, 8192> values_;
+  Scratch<double> values_;
 };
 
 /// A sparse matrix of coefficients from inputs to outputs, held input by input, for sparse inputs.

@@ -11,6 +11,7 @@
 #include "hinge/compute/functions.hpp"
 #include "hinge/compute/tiles.hpp"
 #include "hinge/core/buffers.hpp"
+#include "hinge/core/scratch.hpp"
 
 namespace hinge::detail {
 
@@ -27,7 +28,7 @@ class Panels {
  public:
   using Points = std::span<const Point<T>>;
 
-  Panels(const Encoding& encoding, Points points, int threads = 1)
+  Panels(const Encoding& encoding, Points points, Threads threads = 1)
       : kernel_(encoding.kernel()),
         form_(encoding.form()),
         slope_(static_cast<T>(encoding.slope())),
@@ -50,7 +51,7 @@ class Panels {
   /// the weights padded with zeros to stride(); or, with none, out[r * stride() + j] = that K.
   void sweep(Points points, const double* weights, double* out) const {
     const Index count = std::ssize(points);
-    Scratch<T, max_packed> tail_memory(starts_.empty() ? 0 : count * stride());
+    Scratch<T> tail_memory(starts_.empty() ? 0 : count * stride());
     T* const tails = starts_.empty() ? nullptr : tail_memory.data();
     if (tails != nullptr) multiply_tails(points, tails);
 

@@ -15,12 +15,13 @@ class PointSet {
  public:
   PointSet() = default;
 
-  PointSet(const Encoding& encoding, const Samples& x, Indices rows, int threads = 1)
+  PointSet(const Encoding& encoding, const Samples& x, Indices rows, Threads threads = 1)
       : points_(rows.size()) {
     const bool sparse = encoding.form() == Form::Sparse;
     const bool thinned = sparse && !x.is_sparse();  // room for whole rows would be mostly unused
     std::vector<Index> starts(rows.size() + 1);
     for (Index i = 0; i < std::ssize(rows); ++i) {
+      if (i % 4096 == 0) threads.check_deadline();
       const Row row = x.row(rows[i]);
       Index room = thinned ? 0 : encoding.room_for(row);
       if (thinned) row.for_each([&](Index, double value) { room += value != 0 ? 1 : 0; });

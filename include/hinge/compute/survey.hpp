@@ -24,12 +24,12 @@ enum class Form {
 /// Chooses from the data how a built-in kernel is evaluated, and says how fast and exact that is.
 class Survey {
  public:
-  Survey(const BuiltinKernel& kernel, const Samples& x, int threads)
-      : kernel_(kernel), map_(ColumnMap::of(x)), head_(map_.size()), centre_(head_) {
+  Survey(const BuiltinKernel& kernel, const Samples& x, Threads threads)
+      : kernel_(kernel), map_(ColumnMap::of(x, threads)), head_(map_.size()), centre_(head_) {
     glance(x);
     measure(x, threads);
     if (is_rbf()) avoid_cancellation(x);
-    if (form_ == Form::Sparse) split_columns(x);
+    if (form_ == Form::Sparse) split_columns(x, threads);
   }
 
   const BuiltinKernel& kernel() const { return kernel_; }
@@ -117,7 +117,7 @@ class Survey {
     for (double& value : centre_) value = is_rbf() && !sparse ? value / seen : 0;
   }
 
-  void measure(const Samples& x, int threads) {
+  void measure(const Samples& x, Threads threads) {
     const double centre_norm = dot(centre_.data(), centre_.data(), head_);
     norms_.resize(x.rows());
     parallel_chunks(x.rows(), x.rows_per_chunk(), threads, [&](Index first, Index count) {
@@ -163,13 +163,13 @@ class Survey {
   }
 
   /// A column is worth holding densely if about one row in twenty has it, or if all are few.
-  void split_columns(const Samples& x) {
+  void split_columns(const Samples& x, Threads threads) {
     if (map_.size() <= 512) return;
     std::vector<Index> counts(map_.size());
-    for (Index i = 0; i < x.rows(); ++i) {
+    x.for_each_row(threads, [&](Index i) {
       x.row(i).for_each(
           [&](Index column, double value) { counts[map_.slot(column)] += value != 0; });
-    }
+    });
     std::vector<int> order;
     for (const bool frequent : {true, false}) {
       for (Index slot = 0; slot < map_.size(); ++slot) {

@@ -13,17 +13,16 @@ inline double table_bytes(Index points) {
   return sizeof(double) * static_cast<double>(points) * static_cast<double>(points);
 }
 
-/// Every value of a Gram matrix, computed once in double precision; null if `stopped` says so
-/// first. Only the blocks up to the diagonal are computed, and the others mirror them.
+/// Every value of a Gram matrix, computed once in double precision. Only the blocks up to the
+/// diagonal are computed, and the others mirror them.
 template <Deferred = void>
-std::shared_ptr<const Gram> tabulate(const Gram& gram, int threads, FunctionRef<bool()> stopped) {
+std::shared_ptr<const Gram> tabulate(const Gram& gram, Threads threads) {
   const Index n = gram.size();
   const std::vector<Index> all = all_indices(n);
   const auto table = std::make_shared<Buffer<double>>(n * n);
   double* const values = table->data();
   constexpr Index width = 4 * max_streamed;
   for (Index left = 0; left < n; left += width) {
-    if (stopped()) return nullptr;
     const Index size = std::min(width, n - left);
     const auto columns = gram.columns(Indices(all).subspan(left, size), Precision::Double, threads);
     const Index stride = columns->stride();

@@ -15,7 +15,7 @@ template <Real T>
 class PackedColumns final : public Columns {
  public:
   PackedColumns(const Encoding& encoding, const Samples& x, const PointSet<T>* stored,
-                Indices points, int threads)
+                Indices points, Threads threads)
       : Columns(std::ssize(points)),
         encoding_(encoding),
         x_(x),
@@ -51,7 +51,7 @@ class PackedColumns final : public Columns {
 /// A built-in kernel on vectors. The samples are encoded once for each precision that is used.
 class VectorGram final : public Gram {
  public:
-  VectorGram(const BuiltinKernel& kernel, Samples x, int threads)
+  VectorGram(const BuiltinKernel& kernel, Samples x, Threads threads)
       : x_(std::move(x)), encoding_(kernel, x_, threads) {
     set_diagonal(encoding_.diagonal());
   }
@@ -68,12 +68,12 @@ class VectorGram final : public Gram {
   }
 
   std::unique_ptr<Columns> columns(Indices points, Precision precision,
-                                   int threads) const override {
+                                   Threads threads) const override {
     return precision == Precision::Single ? pack(singles_, points, threads)
                                           : pack(doubles_, points, threads);
   }
 
-  void multiply_once(Indices rows, Combination sum, double* out, int threads) const override {
+  void multiply_once(Indices rows, Combination sum, double* out, Threads threads) const override {
     multiply_by_parts(rows, sum, out, threads, [&](Indices part) {
       return std::make_unique<PackedColumns<double>>(encoding_, x_, nullptr, part, threads);
     });
@@ -81,7 +81,7 @@ class VectorGram final : public Gram {
 
  private:
   template <Real T>
-  std::unique_ptr<Columns> pack(PointSet<T>& stored, Indices points, int threads) const {
+  std::unique_ptr<Columns> pack(PointSet<T>& stored, Indices points, Threads threads) const {
     {
       const std::lock_guard lock(encoding_once_);
       if (stored.points().empty()) {

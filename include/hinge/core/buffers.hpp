@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -49,22 +48,6 @@ class Buffer {
  private:
   std::unique_ptr<std::byte[]> memory_;  // NOLINT(*-avoid-c-arrays)
   T* data_ = nullptr;
-};
-
-/// Uninitialised working memory that stays on the stack unless it is large, so that predicting one
-/// sample allocates nothing.
-template <Plain T, Index OnStack = 2048>
-class Scratch {
- public:
-  explicit Scratch(Index size)  // NOLINT(*-member-init)
-      : heap_(size > OnStack ? Buffer<T>(size) : Buffer<T>()) {}
-
-  T* data() { return heap_.data() != nullptr ? heap_.data() : stack_.data(); }
-  T& operator[](Index i) { return data()[i]; }
-
- private:
-  alignas(64) std::array<T, OnStack> stack_;
-  Buffer<T> heap_;
 };
 
 }  // namespace hinge::detail

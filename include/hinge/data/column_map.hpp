@@ -29,13 +29,13 @@ class ColumnMap {
   }
 
   /// Every column of dense samples; those with an entry in sparse ones. Slots ascend with columns.
-  static ColumnMap of(const Samples& x) {
+  static ColumnMap of(const Samples& x, Threads threads = 1) {
     std::vector<int> columns;
     const auto for_each_entry = [&](const auto& visit) {
-      for (Index i = 0; i < x.rows(); ++i) {
+      x.for_each_row(threads, [&](Index i) {
         const Row row = x.row(i);
         std::for_each(row.columns, row.columns + row.size, visit);
-      }
+      });
     };
     if (x.is_sparse() && x.cols() > 8 * x.stored_values()) {
       for_each_entry([&](int column) { columns.push_back(column); });

@@ -7,6 +7,7 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
+#include "hinge/core/scratch.hpp"
 #include "hinge/data/eigen_storage.hpp"
 #include "hinge/data/samples.hpp"
 

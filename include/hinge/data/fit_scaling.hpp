@@ -75,10 +75,10 @@ inline double typical_term_weight(const std::vector<ColumnStatistics>& columns) 
 
 /// Rows of weight zero play no part.
 inline Scaling fit_scaling(Scale method, const Samples& x, std::span<const double> weights,
-                           ConstantColumns constants = ConstantColumns::Drop) {
+                           ConstantColumns constants = ConstantColumns::Drop, Threads threads = 1) {
   if (method == Scale::None) return {};
-  const ColumnMap map = ColumnMap::of(x);
-  const std::vector<ColumnStatistics> columns = column_statistics(x, map, weights);
+  const ColumnMap map = ColumnMap::of(x, threads);
+  const std::vector<ColumnStatistics> columns = column_statistics(x, map, weights, threads);
   const double term_weight = method == Scale::Auto ? typical_term_weight(columns) : 0;
   std::vector<ColumnScale> scales;
   for (Index slot = 0; slot < map.size(); ++slot) {

@@ -37,18 +37,18 @@ template <ObjectRange X>
 using ObjectOf = typename decltype(object_of<X>())::type;
 
 template <FeatureVector Vector>
-std::vector<Vector> to_vectors(const Samples& x, Index width) {
+std::vector<Vector> to_vectors(const Samples& x, Index width, Threads threads = 1) {
   constexpr Index fixed = Vector::SizeAtCompileTime;
   require(fixed == Eigen::Dynamic || fixed == width,
           {"x has ", width, " columns but the kernel takes vectors of ", fixed});
   std::vector<Vector> vectors(x.rows());
-  for (Index i = 0; i < x.rows(); ++i) {
+  x.for_each_row(threads, [&](Index i) {
     vectors[i].resize(width);
     vectors[i].setZero();
     x.row(i).for_each([&](Index column, double value) {
       if (value != 0) vectors[i].coeffRef(column) = static_cast<typename Vector::Scalar>(value);
     });
-  }
+  });
   return vectors;
 }
 

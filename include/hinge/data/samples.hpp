@@ -78,12 +78,20 @@ class Samples {
 
   /// Dense samples whose row i is written by fill(i, values).
   template <Real T>
-  static Samples dense(Index rows, Index cols, int threads, FunctionRef<void(Index, T*)> fill) {
+  static Samples dense(Index rows, Index cols, Threads threads, FunctionRef<void(Index, T*)> fill) {
     const auto values = std::make_shared<Buffer<T>>(rows * cols);
     parallel_chunks(rows, 1 + 65536 / (cols + 1), threads, [&](Index first, Index count) {
       for (Index i = first; i < first + count; ++i) fill(i, values->data() + i * cols);
     });
     return {values->data(), rows, cols, cols, 1, values};
+  }
+
+  /// Calls visit(i) for each row in order, on this thread.
+  template <std::invocable<Index> Visit>
+  void for_each_row(Threads threads, const Visit& visit) const {
+    parallel_chunks(rows_, rows_per_chunk(), threads.with(1), [&](Index first, Index count) {
+      for (Index i = first; i < first + count; ++i) visit(i);
+    });
   }
 
   Index rows() const { return rows_; }

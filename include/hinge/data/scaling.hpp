@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/core/buffers.hpp"
 #include "hinge/core/error.hpp"
+#include "hinge/core/scratch.hpp"
 #include "hinge/data/column_map.hpp"
 #include "hinge/data/samples.hpp"
 
@@ -81,7 +81,7 @@ class Scaling {
     return {.doubles = values, .columns = columns, .size = size, .sparse = true};
   }
 
-  detail::Samples apply(const detail::Samples& x, int threads = 1) const {
+  detail::Samples apply(const detail::Samples& x, detail::Threads threads = 1) const {
     if (is_identity() || x.rows() == 0) return x;
     if (!x.is_sparse()) {
       const auto scale_row = [&](Index i, double* out) { apply(x.row(i), out, nullptr); };
@@ -92,14 +92,14 @@ class Scaling {
                     {"this scaling would fill sparse data with ", filled,
                      " values; use one that only divides, such as max-abs"});
     detail::SparseRows scaled;
-    for (Index i = 0; i < x.rows(); ++i) {
+    x.for_each_row(threads, [&](Index i) {
       detail::Scratch<double> values(room_for(x.row(i)));
       detail::Scratch<int> columns(room_for(x.row(i)));
       apply(x.row(i), values.data(), columns.data()).for_each([&](Index column, double value) {
         scaled.add(column, value);
       });
       scaled.end_row();
-    }
+    });
     const Index end = shifted_.empty() ? 0 : Index{shifted_.back().column} + 1;
     return {std::move(scaled), std::max(x.cols(), end)};
   }

@@ -49,12 +49,13 @@ struct ColumnStatistics {
 
 /// Statistics by slot. A row of weight k counts as k copies; no weights means 1 each.
 inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const ColumnMap& map,
-                                                       std::span<const double> weights) {
+                                                       std::span<const double> weights,
+                                                       Threads threads = 1) {
   std::vector<ColumnStatistics> columns(map.size());
   double total = 0;
-  for (Index i = 0; i < x.rows(); ++i) {
+  x.for_each_row(threads, [&](Index i) {
     const double weight = weights.empty() ? 1 : weights[i];
-    if (weight == 0) continue;
+    if (weight == 0) return;
     total += weight;
     x.row(i).for_each([&](Index column, double value) {
       if (value == 0) return;
@@ -63,7 +64,7 @@ inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const C
       statistics.indicator &= value == 1;
       statistics.whole = statistics.whole && value == std::trunc(value);
     });
-  }
+  });
   for (ColumnStatistics& column : columns) {
     const double zeros = total - column.moments.weight();
     column.filled = column.moments.weight() / total;
@@ -73,9 +74,11 @@ inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const C
 }
 
 /// 1 / (the sum of the columns' variances), or 1 if all rows are the same.
-inline double default_gamma(const Samples& x, std::span<const double> weights) {
+inline double default_gamma(const Samples& x, std::span<const double> weights,
+                            Threads threads = 1) {
   double variance = 0;
-  for (const ColumnStatistics& column : column_statistics(x, ColumnMap::of(x), weights)) {
+  for (const ColumnStatistics& column :
+       column_statistics(x, ColumnMap::of(x, threads), weights, threads)) {
     variance += column.moments.variance();
   }
   return variance > 1e-280 ? 1 / variance : 1;

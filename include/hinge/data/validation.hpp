@@ -48,7 +48,7 @@ inline void check_values(const Row& row, Index index, Index width) {
   }
 }
 
-inline void check_values(const Samples& x, int threads) {
+inline void check_values(const Samples& x, Threads threads) {
   parallel_chunks(x.rows(), x.rows_per_chunk(), threads, [&](Index first, Index count) {
     for (Index i = first; i < first + count; ++i) check_values(x.row(i), i, x.cols());
   });

@@ -43,6 +43,7 @@ inline std::vector<double> held_out_values(const Task& task, const std::vector<i
                                            Machine& whole, bool warm, Solver& solver) {
   std::vector<double> values(task.size());
   for (const int fold : sorted_distinct(fold_of)) {
+    solver.threads().check_deadline();
     const Machine part =
         SoftMargin{whole.c}.fit(without_fold(task, fold_of, fold), solver, warm ? &whole : nullptr);
     if (part.report.status != Status::Converged) whole.report.status = part.report.status;
@@ -69,10 +70,15 @@ class Calibrator {
 
   /// `solver` has just trained the machine on the task.
   PlattSigmoid sigmoid(const Task& task, Machine& machine, Solver& solver, Monitor& monitor) const {
-    if (const Status status = monitor.status(); status != Status::Converged) {
-      machine.report.status = status;
-      return {};
-    }
+    PlattSigmoid fitted;
+    const bool done = monitor.status() == Status::Converged &&
+                      completes([&] { fitted = fit(task, machine, solver); });
+    if (!done) machine.report.status = monitor.status();
+    return fitted;
+  }
+
+ private:
+  PlattSigmoid fit(const Task& task, Machine& machine, Solver& solver) const {
     // In cross-validation a fold can lack a class. The machine's bias then names the other.
     if (std::adjacent_find(task.y.begin(), task.y.end(), std::not_equal_to()) == task.y.end()) {
       return {-1000, 0};
@@ -80,10 +86,9 @@ class Calibrator {
     const std::vector<double> values =
         held_out_values(task, gather(fold_of_, task.rows), machine, warm_, solver);
     // Without the class weights, so that the probabilities are those of the data.
-    return PlattFit(values, task.y, gather(weights_, task.rows)).sigmoid();
+    return PlattFit(values, task.y, gather(weights_, task.rows), solver.threads()).sigmoid();
   }
 
- private:
   const std::vector<double>& weights_;
   std::vector<int> fold_of_;
   bool warm_;
@@ -114,12 +119,12 @@ CalibratedMachines fit_calibrated(const Fit& fit, const Gram& gram, const Calibr
     const Task task = tasks[t];
     Machine whole = fit_task(fit, tasks, t, task, solver, earlier[t]);
     const PlattSigmoid sigmoid = calibrator.sigmoid(task, whole, solver, monitor);
-    return Fitted{std::move(whole), {sigmoid.a, sigmoid.b}};
+    return Fitted{std::move(whole), sigmoid};
   };
   CalibratedMachines all;
   for (Fitted& fitted : train_tasks(gram, tasks, options.scheduler(), monitor, train)) {
     all.machines.push_back(std::move(fitted.machine));
-    all.sigmoids.push_back({fitted.sigmoid[0], fitted.sigmoid[1]});
+    all.sigmoids.push_back(fitted.sigmoid);
   }
   return all;
 }
@@ -141,13 +146,22 @@ auto train_calibrated(const F& formulation, const K& kernel, const X& x, const Y
       formulation.check(tasks);
       detail::require_same_data(x, targets, options);
       const detail::Calibrator calibrator(calibration, targets, options, detail::is_convex(kernel));
-      auto space = detail::make_space(kernel, x, targets, options);
+      const auto model = [&](auto expansion, std::vector<PlattSigmoid> sigmoids) {
+        return CalibratedClassifier<Labels, Expansion>(
+            {std::move(expansion), detail::recipe_of(formulation, options),
+             std::move(labelled.labels)},
+            std::move(sigmoids), detail::rule_for(options));
+      };
+      const auto space = detail::space_in_time(
+          [&] { return detail::make_space(kernel, x, targets, options, monitor.threads()); },
+          options, monitor);
+      if (!space) {
+        return model(detail::without_support(detail::untrained(tasks, monitor.status()), kernel, x),
+                     std::vector<PlattSigmoid>(tasks.size()));
+      }
       auto [machines, sigmoids] = detail::fit_calibrated(
-          detail::fit_of(formulation), space.gram(), calibrator, targets, tasks, options, monitor);
-      return CalibratedClassifier<Labels, Expansion>(
-          {std::move(space).expand(std::move(machines)), detail::recipe_of(formulation, options),
-           std::move(labelled.labels)},
-          std::move(sigmoids), detail::rule_for(options));
+          detail::fit_of(formulation), space->gram(), calibrator, targets, tasks, options, monitor);
+      return model(std::move(*space).expand(std::move(machines)), std::move(sigmoids));
     });
   }
 }

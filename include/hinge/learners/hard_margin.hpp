@@ -49,7 +49,7 @@ namespace detail {
 
 /// Throws if one point is in both classes: the commonest cause, and the plainest witness. Equal
 /// points have equal kernel values against any others, so sorting by such a sum pairs them.
-inline void refuse_twins(const Task& task, const Gram& gram) {
+inline void refuse_twins(const Task& task, const Gram& gram, Threads threads) {
   Random random(1);
   std::vector<Index> probes;
   std::vector<double> weights;
@@ -58,7 +58,7 @@ inline void refuse_twins(const Task& task, const Gram& gram) {
     weights.push_back(1 + random.uniform());
   }
   std::vector<double> signatures(task.size());
-  gram.multiply_once(task.rows, {probes, weights}, signatures.data(), 1);
+  gram.multiply_once(task.rows, {probes, weights}, signatures.data(), threads);
   std::vector<std::pair<double, Index>> order;
   for (Index k = 0; k < task.size(); ++k) order.emplace_back(signatures[k], k);
   std::sort(order.begin(), order.end());
@@ -88,7 +88,7 @@ struct HardMargin {
   }
 
   static Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) {
-    detail::refuse_twins(task, solver.gram());
+    detail::refuse_twins(task, solver.gram(), solver.threads());
     detail::Hulls hulls(task, solver, 1, false);
     // The solver checks every point. Half the tolerance leaves room for its rounding, so that
     // y g(x) >= 1 - tolerance holds in exact arithmetic too.

@@ -18,7 +18,7 @@ inline Precision precision_of(const Machine& machine, const Gram& gram) {
 
 /// One machine's g at each of the rows.
 inline std::vector<double> decision_values_at(const Gram& gram, const Machine& machine,
-                                              Indices rows, int threads) {
+                                              Indices rows, Threads threads) {
   std::vector<double> values(rows.size());
   double bias = machine.bias;
   if (const LinearGram* linear = gram.as_linear()) {
@@ -41,8 +41,8 @@ inline std::vector<double> decision_values_at(const Gram& gram, const Machine& m
 /// Calls sink(r, every machine's g at rows[r]), from any thread. A support vector that machines
 /// share is evaluated once.
 template <Deferred = void>
-void evaluate_at(const Gram& gram, const std::vector<Machine>& machines, Indices rows, int threads,
-                 Sink sink) {
+void evaluate_at(const Gram& gram, const std::vector<Machine>& machines, Indices rows,
+                 Threads threads, Sink sink) {
   const Index outputs = std::ssize(machines);
   if (outputs == 1 || gram.as_linear() != nullptr) {
     parallel_chunks(

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -150,11 +151,21 @@ std::shared_ptr<const VectorExpansion> train_perceptrons(const Perceptron& rule,
   Monitor monitor(options.solver());
   const Tasks tasks(targets, options);
   monitor.expect(tasks.size());
-  Features features = prepare_features(x, targets, options);
-  const LinearGram points(features.x, false, options.threads);
+  Features features;
+  std::optional<LinearGram> points;
+  const bool prepared = completes([&] {
+    features = prepare_features(x, targets, options, monitor.threads());
+    points.emplace(features.x, false, monitor.threads());
+  });
+  if (!prepared)
+    return VectorSpace::without_support(untrained(tasks, monitor.status()), Linear{}, x);
   std::vector<Machine> machines(tasks.size());
   parallel_for(tasks.size(), rule.on_update ? 1 : options.threads, [&](Index t) {
-    machines[t] = PerceptronRun(rule, points, features.x.cols(), tasks[t], t).run(monitor);
+    if (monitor.has_passed()) {
+      machines[t] = untrained(tasks, t, monitor.status());
+      return;
+    }
+    machines[t] = PerceptronRun(rule, *points, features.x.cols(), tasks[t], t).run(monitor);
     machines[t].positive = tasks.sides(t).positive;
     machines[t].negative = tasks.sides(t).negative;
     monitor.finish_problem();

@@ -15,8 +15,9 @@ namespace hinge::detail {
 /// that their size does not matter.
 class PlattFit {
  public:
-  PlattFit(std::span<const double> g, std::span<const double> y, std::span<const double> weights)
-      : g_(g), y_(y), weights_(weights) {
+  PlattFit(std::span<const double> g, std::span<const double> y, std::span<const double> weights,
+           Threads threads = 1)
+      : g_(g), y_(y), weights_(weights), threads_(threads) {
     std::array<double, 2> rows{};
     for (std::size_t k = 0; k < g.size(); ++k) {
       values_.add(g[k], weights[k]);
@@ -55,6 +56,7 @@ class PlattFit {
   int side(std::size_t k) const { return y_[k] > 0 ? 1 : 0; }
 
   Local expand(const PlattSigmoid& at) const {
+    threads_.check_deadline();
     Local sum;
     const double mean = values_.mean();
     for (std::size_t k = 0; k < g_.size(); ++k) {
@@ -101,6 +103,7 @@ class PlattFit {
   std::span<const double> g_;
   std::span<const double> y_;
   std::span<const double> weights_;
+  Threads threads_;
   Moments values_;
   std::array<double, 2> totals_{};  ///< Of the negative side's weights, and the positive's.
   std::array<double, 2> targets_{};

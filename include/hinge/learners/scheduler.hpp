@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include "hinge/core/parallel.hpp"
 #include "hinge/models/machine.hpp"
+#include "hinge/models/probabilities.hpp"
 #include "hinge/solver/monitor.hpp"
 
 namespace hinge::detail {
@@ -27,7 +27,7 @@ struct HeldOut {
 /// What training one task gave.
 struct Fitted {
   Machine machine;
-  std::array<double, 2> sigmoid = {};  ///< Its calibration, if one was fitted.
+  PlattSigmoid sigmoid = {};  ///< Its calibration, if one was fitted.
 };
 
 struct JobResult {
@@ -60,6 +60,11 @@ class Scheduler {
     std::vector<JobResult> results(jobs.count());
     parallel_for(jobs.count(), jobs.side_by_side, [&](Index j) { results[j] = jobs.run(j); });
     return results;
+  }
+
+  /// Whether every process got through some work without being interrupted.
+  virtual bool all_complete(FunctionRef<void()> work, Monitor& /*monitor*/) const {
+    return completes(work);
   }
 
   /// Makes a call that either returns in every process, or throws in every one.

@@ -54,43 +54,49 @@ void require_same_data(const X& x, const Targets& targets, const Options& option
 }
 
 /// The space is made last, so that bad parameters are refused before any work on the data.
-template <Formulation F, std::invocable MakeSpace>
-auto train_in(const MakeSpace& make, const F& formulation, const Targets& targets,
-              const Options& options) {
-  Monitor monitor(options.solver());
+template <Formulation F, std::invocable MakeSpace, std::invocable<std::vector<Machine>> GiveUp>
+auto train_in(const MakeSpace& make, const GiveUp& give_up, const F& formulation,
+              const Targets& targets, const Options& options, Monitor& monitor) {
   const Tasks tasks(targets, options);
   formulation.check(tasks);
-  auto space = make();
+  const auto space = space_in_time(make, options, monitor);
+  if (!space) return give_up(untrained(tasks, monitor.status()));
   std::vector<Machine> machines =
-      fit_machines(fit_of(formulation), space.gram(), targets, tasks, options, monitor);
-  return std::move(space).expand(std::move(machines));
+      fit_machines(fit_of(formulation), space->gram(), targets, tasks, options, monitor);
+  return std::move(*space).expand(std::move(machines));
 }
 
 /// Compiled once for every built-in kernel, matrix expression and label type.
 template <Formulation F>
 std::shared_ptr<const VectorExpansion> train_builtin(const F& formulation,
                                                      const BuiltinKernel& kernel, const Samples& x,
-                                                     const Targets& targets,
-                                                     const Options& options) {
+                                                     const Targets& targets, const Options& options,
+                                                     Monitor& monitor) {
   const auto make = [&] {
-    VectorSpace space(kernel, x, targets, options);
+    VectorSpace space(kernel, x, targets, options, monitor.threads());
     if constexpr (requires { F::check_origin(kernel.type, true); }) {
       F::check_origin(kernel.type, centres(options.scaling, space.scaling()));
     }
     return space;
   };
-  return train_in(make, formulation, targets, options);
+  const auto give_up = [&](std::vector<Machine> machines) {
+    return VectorSpace::without_support(std::move(machines), kernel, x);
+  };
+  return train_in(make, give_up, formulation, targets, options, monitor);
 }
 
 template <Formulation F, ObjectRange X, KernelFor<X> K>
 auto train_expansion(const F& formulation, const K& kernel, const X& x, const Targets& targets,
-                     const Options& options) {
+                     const Options& options, Monitor& monitor) {
   require_same_data(x, targets, options);
   if constexpr (Builtin<K>) {
-    return train_builtin(formulation, kernel, as_samples(x), targets, options);
+    return train_builtin(formulation, kernel, as_samples(x), targets, options, monitor);
   } else {
-    const auto make = [&] { return make_space(kernel, x, targets, options); };
-    return train_in(make, formulation, targets, options);
+    const auto make = [&] { return make_space(kernel, x, targets, options, monitor.threads()); };
+    const auto give_up = [&](std::vector<Machine> machines) {
+      return without_support(std::move(machines), kernel, x);
+    };
+    return train_in(make, give_up, formulation, targets, options, monitor);
   }
 }
 
@@ -131,15 +137,17 @@ auto train(const F& formulation, const K& kernel, const X& x, const Y& y,
     const Index rows = detail::count_samples(x);
     const Recipe recipe = detail::recipe_of(formulation, options);
     return options.scheduler().together([&] {
+      detail::Monitor monitor(options.solver());
       if constexpr (F::goal == Goal::Classification) {
         detail::Labelled<Y> labelled(y, rows, options);
-        auto expansion = detail::train_expansion(formulation, kernel, x, labelled.targets, options);
+        auto expansion =
+            detail::train_expansion(formulation, kernel, x, labelled.targets, options, monitor);
         return Classifier<detail::LabelsOf<Y>, Expansion>(std::move(expansion), recipe,
                                                           std::move(labelled.labels));
       } else {
         const detail::Targets targets = detail::regression_targets(y, rows, options);
         return Regressor<Expansion>(
-            detail::train_expansion(formulation, kernel, x, targets, options), recipe);
+            detail::train_expansion(formulation, kernel, x, targets, options, monitor), recipe);
       }
     });
   }
@@ -151,9 +159,10 @@ auto train(const F& formulation, const K& kernel, const X& x, const Options& opt
   if constexpr (detail::explain_kernel<K, X>()) {
     const Index rows = detail::count_samples(x);
     return options.scheduler().together([&] {
+      detail::Monitor monitor(options.solver());
       const detail::Targets targets{Goal::Novelty, detail::row_weights(rows, rows, options)};
       return NoveltyDetector<detail::ExpansionFor<K, X>>(
-          detail::train_expansion(formulation, kernel, x, targets, options),
+          detail::train_expansion(formulation, kernel, x, targets, options, monitor),
           detail::recipe_of(formulation, options));
     });
   }

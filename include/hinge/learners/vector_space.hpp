@@ -21,23 +21,24 @@ struct Features {
 };
 
 template <Deferred = void>
-Features prepare_features(const Samples& raw, const Targets& targets, const Options& options) {
+Features prepare_features(const Samples& raw, const Targets& targets, const Options& options,
+                          Threads threads) {
   require(raw.cols() > 0, {"x is empty: it has no columns"});
-  check_values(raw, options.threads);
+  check_values(raw, threads);
   const auto constants =
       targets.goal == Goal::Novelty ? ConstantColumns::Keep : ConstantColumns::Drop;
   Features features{
-      layout_of(raw), fit_scaling(options.scaling, raw, targets.weights, constants), {}};
-  features.x = features.scaling.apply(raw, options.threads).weighted(options.sample_weights.values);
+      layout_of(raw), fit_scaling(options.scaling, raw, targets.weights, constants, threads), {}};
+  features.x = features.scaling.apply(raw, threads).weighted(options.sample_weights.values);
   return features;
 }
 
 template <Deferred = void>
 std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
-                                  const Targets& targets, const Options& options) {
+                                  const Targets& targets, const Options& options, Threads threads) {
   if (kernel.type == KernelType::Precomputed) {
     require(options.scaling == Scale::None, {"a precomputed kernel cannot be scaled"});
-    return std::make_unique<StoredGram>(x, options.threads);
+    return std::make_unique<StoredGram>(x, threads);
   }
   if (needs_exact_dot(kernel, x)) {
     const auto block = [kernel, x](Indices rows, Indices columns, double* out, Index stride) {
@@ -48,16 +49,16 @@ std::unique_ptr<Gram> choose_gram(const BuiltinKernel& kernel, const Samples& x,
         out += stride;
       }
     };
-    return std::make_unique<CallableGram>(x.rows(), block, x.weights());
+    return std::make_unique<CallableGram>(x.rows(), block, threads, x.weights());
   }
   const Index classes = targets.classes.count();
   const Index machines = machines_needed(classes, options.multiclass);
   const bool has_few_machines = classes <= 8 || options.multiclass == Multiclass::OneVsAll;
   if (kernel.type == KernelType::Linear &&
-      (has_few_machines || weights_are_compact(machines, x, ColumnMap::of(x)))) {
-    return std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, options.threads);
+      (has_few_machines || weights_are_compact(machines, x, ColumnMap::of(x, threads)))) {
+    return std::make_unique<LinearGram>(x, targets.goal != Goal::Novelty, threads);
   }
-  return std::make_unique<VectorGram>(kernel, x, options.threads);
+  return std::make_unique<VectorGram>(kernel, x, threads);
 }
 
 /// The space of a built-in kernel; see spaces.hpp.
@@ -66,15 +67,16 @@ class VectorSpace {
   using Expansion = VectorExpansion;
 
   VectorSpace(const BuiltinKernel& kernel, const Samples& raw, const Targets& targets,
-              const Options& options)
+              const Options& options, Threads threads)
       : kernel_(kernel),
-        features_(prepare_features(raw, targets, options)),
-        threads_(options.threads) {
+        features_(prepare_features(raw, targets, options, threads)),
+        threads_(threads.count) {
     const Samples& x = features_.x;
     kernel.check();
-    check_warm_start(options.warm_start, raw, kernel.type == KernelType::Precomputed);
-    if (kernel.uses_gamma() && !kernel.gamma) kernel_.gamma = default_gamma(x, targets.weights);
-    gram_ = choose_gram(kernel_, x, targets, options);
+    check_warm_start(options.warm_start, raw, kernel.type == KernelType::Precomputed, threads);
+    if (kernel.uses_gamma() && !kernel.gamma)
+      kernel_.gamma = default_gamma(x, targets.weights, threads);
+    gram_ = choose_gram(kernel_, x, targets, options, threads);
   }
 
   const BuiltinKernel& kernel() const { return kernel_; }
@@ -92,6 +94,17 @@ class VectorSpace {
     return std::make_shared<const Expansion>(std::move(machines), kernel_, std::move(support),
                                              features_.layout, std::move(features_.scaling),
                                              threads_);
+  }
+
+  /// For a call that was stopped before it had a space: machines without support vectors.
+  static std::shared_ptr<const Expansion> without_support(std::vector<Machine> machines,
+                                                          BuiltinKernel kernel,
+                                                          const Samples& raw) {
+    kernel.check();
+    if (kernel.uses_gamma() && !kernel.gamma) kernel.gamma = 1;
+    Samples support = kernel.type == KernelType::Precomputed ? Samples() : raw.select({});
+    return std::make_shared<const Expansion>(std::move(machines), kernel, std::move(support),
+                                             layout_of(raw), Scaling(), 1);
   }
 
  private:

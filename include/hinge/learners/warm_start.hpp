@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "hinge/core/scratch.hpp"
 #include "hinge/data/objects.hpp"
 #include "hinge/kernels/custom.hpp"
 #include "hinge/models/vector_expansion.hpp"
@@ -53,13 +54,14 @@ namespace detail {
 
 /// A warm start only says where solving begins. Given new rows alone, it would look like further
 /// training, and yet forget the old ones. same(j, row) compares support vector j with a row of x.
-inline void require_own_rows(const WarmStart& warm, Index rows,
+inline void require_own_rows(const WarmStart& warm, Index rows, Threads threads,
                              FunctionRef<bool(Index, Index)> same) {
   const std::vector<Machine>& machines = warm.expansion->machines();
   require(machines.empty() || !machines[0].passes,
           {"warm_start is a perceptron, which has no multipliers to start from"});
   const std::vector<Index>& support = warm.expansion->support_rows();
   for (Index j = 0; j < std::ssize(support); ++j) {
+    if (j % 64 == 0) threads.check_deadline();
     if (support[j] < rows && (warm.precomputed || same(j, support[j]))) continue;
     fail({"warm_start was trained on other rows: its row ", support[j], " is not row ", support[j],
           " of x. x must hold all of that model's training rows first, and then any new ones"});
@@ -82,9 +84,10 @@ inline bool is_same_row(const Row& given, const Row& kept, Index width) {
 }
 
 /// Rows of kernel values cannot be recognised, so only their number is checked.
-inline void check_warm_start(const WarmStart& warm, const Samples& x, bool precomputed = false) {
+inline void check_warm_start(const WarmStart& warm, const Samples& x, bool precomputed,
+                             Threads threads) {
   if (!warm.expansion) return;
-  require_own_rows(warm, x.rows(), [&](Index j, Index i) {
+  require_own_rows(warm, x.rows(), threads, [&](Index j, Index i) {
     if (precomputed || warm.vectors.rows() == 0) return precomputed;
     Scratch<double> values(warm.scaling.room_for(x.row(i)));
     Scratch<int> columns(warm.scaling.room_for(x.row(i)));
@@ -95,13 +98,14 @@ inline void check_warm_start(const WarmStart& warm, const Samples& x, bool preco
 
 /// Samples need no ==: two are the same to a kernel if it puts no distance between them.
 template <std::copy_constructible Sample, KernelOn<Sample> Kernel>
-void check_warm_start(const WarmStart& warm, const std::vector<Sample>& x, const Kernel& kernel) {
+void check_warm_start(const WarmStart& warm, const std::vector<Sample>& x, const Kernel& kernel,
+                      Threads threads) {
   if (!warm.expansion) return;
   if constexpr (FeatureVector<Sample>) {
-    if (layout_of(x).columns > 0) return check_warm_start(warm, stack(x, 1));
+    if (layout_of(x).columns > 0) return check_warm_start(warm, stack(x, 1), false, threads);
   }
   const auto* const kept = std::any_cast<const std::vector<Sample>*>(&warm.objects);
-  require_own_rows(warm, std::ssize(x), [&](Index j, Index i) {
+  require_own_rows(warm, std::ssize(x), threads, [&](Index j, Index i) {
     if (kept == nullptr) return false;
     const auto value = [&](const Sample& a, const Sample& b) {
       return static_cast<double>(kernel(a, b));

@@ -21,11 +21,12 @@ inline bool share_cache(const Gram& gram, const Tasks& tasks) {
 /// arithmetic that fills it.
 class MatrixPool {
  public:
-  MatrixPool(const Gram& gram, Index bytes_each) : gram_(gram), bytes_each_(bytes_each) {}
+  MatrixPool(const Gram& gram, Index bytes_each, Threads thread)
+      : gram_(gram), bytes_each_(bytes_each), thread_(thread) {}
 
   std::unique_ptr<KernelMatrix> take() {
     const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return std::make_unique<KernelMatrix>(gram_, bytes_each_, 1);
+    if (idle_.empty()) return std::make_unique<KernelMatrix>(gram_, bytes_each_, thread_);
     std::unique_ptr<KernelMatrix> matrix = std::move(idle_.back());
     idle_.pop_back();
     return matrix;
@@ -39,6 +40,7 @@ class MatrixPool {
  private:
   const Gram& gram_;
   Index bytes_each_;
+  Threads thread_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<KernelMatrix>> idle_;
 };
@@ -51,7 +53,8 @@ inline void for_each_task(const Gram& gram, const Agenda& agenda, Indices chosen
   const auto solve_run = [&](Indices run, KernelMatrix& matrix) {
     const std::vector<Index> rows = agenda.shared_rows(run);
     if (!rows.empty() && monitor.status() == Status::Converged) {
-      matrix.preload(rows, precision_to_try(gram, agenda.tasks().rows_in(run[0])));
+      const Precision precision = precision_to_try(gram, agenda.tasks().rows_in(run[0]));
+      completes([&] { matrix.preload(rows, precision); });
     }
     for (const Index& task : run) {
       Solver solver(matrix, monitor);
@@ -66,7 +69,7 @@ inline void for_each_task(const Gram& gram, const Agenda& agenda, Indices chosen
   const Index count = std::ssize(runs);
   Index next = 0;
   {
-    KernelMatrix shared(gram, cache_bytes, threads);
+    KernelMatrix shared(gram, cache_bytes, monitor.threads());
     for (double work_left = agenda.work_of(chosen); next < count; ++next) {
       const double work = agenda.work_of(runs[next]);
       const bool small = work * 2 * threads < work_left || (work < 1e7 && next + 1 < count);
@@ -75,7 +78,7 @@ inline void for_each_task(const Gram& gram, const Agenda& agenda, Indices chosen
       work_left -= work;
     }
   }
-  MatrixPool pool(gram, cache_bytes / threads);
+  MatrixPool pool(gram, cache_bytes / threads, monitor.threads().with(1));
   parallel_for(count - next, threads, [&](Index k) {
     std::unique_ptr<KernelMatrix> matrix = pool.take();
     solve_run(runs[next + k], *matrix);
@@ -106,6 +109,22 @@ inline std::vector<Indices> batches_of(const Agenda& agenda, int processes, bool
   return batches;
 }
 
+/// The machine of a task that a stopped call did not get to. Its decision value is 0.
+inline Machine untrained(const Tasks& tasks, Index t, Status status) {
+  Machine machine;
+  machine.positive = tasks.sides(t).positive;
+  machine.negative = tasks.sides(t).negative;
+  machine.single_precision = true;
+  machine.report.status = status;
+  return machine;
+}
+
+inline std::vector<Machine> untrained(const Tasks& tasks, Status status) {
+  std::vector<Machine> machines;
+  for (Index t = 0; t < tasks.size(); ++t) machines.push_back(untrained(tasks, t, status));
+  return machines;
+}
+
 /// train(t, solver) for each task, wherever the scheduler has it run.
 inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
                                        const Scheduler& scheduler, Monitor& monitor,
@@ -118,7 +137,12 @@ inline std::vector<Fitted> train_tasks(const Gram& gram, const Tasks& tasks,
     JobResult result{.fitted = std::vector<Fitted>(chosen.size())};
     for_each_task(gram, agenda, chosen, monitor.options().cache_bytes(), monitor,
                   [&](Index k, Solver& solver) {
-                    result.fitted[k] = train(chosen[k], solver);
+                    const bool trained = completes([&] {
+                      solver.threads().check_deadline();
+                      result.fitted[k] = train(chosen[k], solver);
+                    });
+                    if (!trained)
+                      result.fitted[k].machine = untrained(tasks, chosen[k], monitor.status());
                     monitor.finish_problem();
                   });
     return result;

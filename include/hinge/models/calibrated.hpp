@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/scratch.hpp"
 #include "hinge/models/probabilities.hpp"
 
 namespace hinge {
@@ -39,7 +40,7 @@ class CalibratedClassifier : public Model<E> {
   Eigen::MatrixXd probabilities(const BatchFor<E> auto& x, int threads = 0) const {
     Eigen::MatrixXd table(E::count(x), class_count());
     this->expansion()->evaluate(x, threads, [&](Index i, detail::Outputs values) {
-      detail::Scratch<double, 256> p(class_count());
+      detail::Scratch<double> p(class_count());
       fill_probabilities(values, p.data());
       for (Index k = 0; k < class_count(); ++k) table(i, k) = p[k];
     });

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/scratch.hpp"
 #include "hinge/data/validation.hpp"
 #include "hinge/models/machine.hpp"
 
@@ -19,6 +20,7 @@ class Expansion {
  public:
   explicit Expansion(std::vector<Machine> machines)
       : machines_(std::move(machines)), support_rows_(detail::support_rows(machines_)) {
+    Arena::of_this_thread();  // so that not even the first prediction allocates
     for (const Machine& machine : machines_) {
       biases_.push_back(machine.bias);
       uses_self_ = uses_self_ || machine.self_weight != 0;

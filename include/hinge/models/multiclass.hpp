@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/scratch.hpp"
 #include "hinge/models/machine.hpp"
 
 // How machines of two sides make up a classifier of many classes.
@@ -41,8 +42,8 @@ inline int winner(Outputs values, int classes, Multiclass strategy) {
     for (int k = 1; k < classes; ++k) best = values[k] > values[best] ? k : best;
     return best;
   }
-  Scratch<int, 256> votes(classes);
-  Scratch<double, 256> totals(classes);
+  Scratch<int> votes(classes);
+  Scratch<double> totals(classes);
   int* const vote = votes.data();
   double* const total = totals.data();
   std::fill_n(vote, classes, 0);

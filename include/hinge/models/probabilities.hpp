@@ -5,6 +5,7 @@
 #include <span>
 
 #include "hinge/compute/vector_ops.hpp"
+#include "hinge/core/scratch.hpp"
 #include "hinge/models/classifier.hpp"
 
 // From decision values to the probabilities of classes.
@@ -94,7 +95,7 @@ inline void class_probabilities(Outputs values, std::span<const PlattSigmoid> si
 /// The class with the greatest probability, the first on a tie.
 inline Index most_probable(Outputs values, std::span<const PlattSigmoid> sigmoids,
                            Multiclass strategy, Index classes) {
-  Scratch<double, 256> memory(classes);
+  Scratch<double> memory(classes);
   const std::span p(memory.data(), classes);
   class_probabilities(values, sigmoids, strategy, p);
   return std::max_element(p.begin(), p.end()) - p.begin();

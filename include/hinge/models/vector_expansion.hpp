@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hinge/core/deferred.hpp"
+#include "hinge/core/scratch.hpp"
 #include "hinge/data/eigen.hpp"
 #include "hinge/data/layout.hpp"
 #include "hinge/models/choose_evaluator.hpp"
@@ -82,7 +83,7 @@ class VectorExpansion : public Expansion {
 
  private:
   void evaluate_batch(const Samples& x, Index first, Index count, Sink sink) const {
-    Scratch<Row, 1> rows(count);
+    Scratch<Row> rows(count);
     Index room = 0;
     for (Index r = 0; r < count; ++r) {
       rows[r] = x.row(first + r);

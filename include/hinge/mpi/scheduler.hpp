@@ -27,7 +27,7 @@ struct Encoded<HeldOut> {
 
 template <>
 struct Encoded<Fitted> {
-  static void fields(auto& coder, auto& f) { coder(f.machine, f.sigmoid[0], f.sigmoid[1]); }
+  static void fields(auto& coder, auto& f) { coder(f.machine, f.sigmoid.a, f.sigmoid.b); }
 };
 
 template <>
@@ -72,6 +72,14 @@ class MpiScheduler final : public Scheduler {
     const std::int64_t own = fingerprint(x, targets);
     agree({});
     require(ranks_.all_equal(own), {"the ranks have different data; each needs all of x and y"});
+  }
+
+  bool all_complete(FunctionRef<void()> work, Monitor& monitor) const override {
+    const Status own = completes(work) ? Status::Converged : monitor.status();
+    agree({});
+    const auto worst = static_cast<Status>(ranks_.largest(static_cast<std::int64_t>(own)));
+    monitor.stop(worst);
+    return worst == Status::Converged;
   }
 
   std::vector<JobResult> run(const Jobs& jobs, Monitor& monitor) const override {

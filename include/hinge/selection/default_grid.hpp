@@ -15,22 +15,27 @@ inline std::vector<double> times(double factor, std::vector<double> values) {
   return values;
 }
 
-/// The default gamma of the scaled data.
-inline double natural_gamma(const Learner& learner, const Targets& targets,
-                            const Options& options) {
-  const Features scaled = prepare_features(*learner.features, targets, options);
-  return default_gamma(scaled.x, targets.weights);
+/// The default gamma of the scaled data. A search that is stopped first tries no point, so then
+/// any value does.
+inline double natural_gamma(const Learner& learner, const Targets& targets, const Options& options,
+                            Threads threads) {
+  double gamma = 1;
+  completes([&] {
+    const Features scaled = prepare_features(*learner.features, targets, options, threads);
+    gamma = default_gamma(scaled.x, targets.weights, threads);
+  });
+  return gamma;
 }
 
 /// C acts through its product with kernel values, and in regression against the targets' spread.
 inline std::vector<double> default_c(const Learner& learner, const Targets& targets,
-                                     const Tasks& tasks, const Options& options) {
+                                     const Tasks& tasks, const Options& options, Threads threads) {
   double unit = 1;
   if (targets.goal == Goal::Regression) {
     if (const Task task = tasks[0]; task.spread > 0) unit = task.spread / task.unit;
   }
   if (learner.builtin && learner.builtin->type == KernelType::Linear) {
-    return times(unit * natural_gamma(learner, targets, options), powers_of_two(-5, 7, 2));
+    return times(unit * natural_gamma(learner, targets, options, threads), powers_of_two(-5, 7, 2));
   }
   return times(unit, powers_of_two(-3, targets.goal == Goal::Regression ? 5 : 7, 2));
 }
@@ -43,15 +48,15 @@ inline std::vector<double> default_gammas(KernelType type) {
 
 /// The caller's grid in ascending order, with an axis for every parameter that there is.
 inline Grid with_default_axes(Grid grid, const Learner& learner, const Targets& targets,
-                              const Tasks& tasks, const Options& options) {
+                              const Tasks& tasks, const Options& options, Threads threads) {
   const Parameters& given = learner.given;
-  if (grid.c.empty() && given.c) grid.c = default_c(learner, targets, tasks, options);
+  if (grid.c.empty() && given.c) grid.c = default_c(learner, targets, tasks, options, threads);
   if (grid.nu.empty() && given.nu && !given.c) {
     grid.nu = {0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7};
   }
   if (grid.gamma.empty() && learner.chooses_gamma()) {
-    grid.gamma =
-        times(natural_gamma(learner, targets, options), default_gammas(learner.builtin->type));
+    grid.gamma = times(natural_gamma(learner, targets, options, threads),
+                       default_gammas(learner.builtin->type));
   }
   for (const Axis& axis : axes) {
     std::vector<double>& values = grid.*axis.values;

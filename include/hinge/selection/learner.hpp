@@ -84,8 +84,9 @@ struct Learner {
         return 1.0;
       });
       gram = [&x, copy = KernelOf<K>(kernel)](const Parameters& point, const Targets& targets,
-                                              const Options& options) {
-        return gram_of(new auto(make_space(with_parameters(copy, point), x, targets, options)));
+                                              const Options& options, Threads threads) {
+        return gram_of(
+            new auto(make_space(with_parameters(copy, point), x, targets, options, threads)));
       };
     }
   }
@@ -104,7 +105,8 @@ struct Learner {
   std::function<Fit(const Parameters&, const Tasks&)> fit;
 
   /// Over all rows; the scaling and an unset gamma are fitted on those that have weight.
-  std::function<std::shared_ptr<const Gram>(const Parameters&, const Targets&, const Options&)>
+  std::function<std::shared_ptr<const Gram>(const Parameters&, const Targets&, const Options&,
+                                            Threads)>
       gram;
 
  private:
@@ -118,8 +120,8 @@ struct Learner {
   void use_builtin(const BuiltinKernel& kernel) {
     builtin = kernel;
     gram = [kernel, x = *features](const Parameters& point, const Targets& targets,
-                                   const Options& options) {
-      return gram_of(new VectorSpace(with_parameters(kernel, point), x, targets, options));
+                                   const Options& options, Threads threads) {
+      return gram_of(new VectorSpace(with_parameters(kernel, point), x, targets, options, threads));
     };
   }
 };

@@ -74,7 +74,7 @@ class Path {
     const Indices order = agenda.order();
     for_each_task(gram_, agenda, order, cache_bytes, monitor_, [&](Index k, Solver& solver) {
       const Index t = order[k];
-      const Task task = tasks_[t];
+      const Task task = monitor_.status() == Status::Converged ? tasks_[t] : Task();
       const Machine* earlier = &last_[t];
       for (Step& step : steps) {
         if (step.fit) step.machines[t] = fit(step, t, task, solver, earlier);
@@ -95,6 +95,8 @@ class Path {
       Machine machine = fit_task(step.fit, tasks_, t, task, solver, warm ? earlier : nullptr);
       if (calibrator_) step.sigmoids[t] = calibrator_->sigmoid(task, machine, solver, monitor_);
       return machine;
+    } catch (const Interrupted&) {
+      return untrained(tasks_, t, monitor_.status());
     } catch (const NoSolution& failure) {
       const std::lock_guard lock(failures_);
       if (step.result.failure.empty() || t < step.failed_task) {
@@ -134,12 +136,15 @@ class Path {
       }
     }
     for (Step* step : steps) step->result.values.resize(held_out_.size());
-    evaluate_at(gram_, machines, held_out_, monitor_.options().threads, [&](Index r, Outputs all) {
+    const auto record = [&](Index r, Outputs all) {
       for (Step* step : steps) {
         step->result.values[r] = held_out_value(all, step->sigmoids);
         all.values += tasks_.size() * all.stride;
       }
-    });
+    };
+    if (completes([&] { evaluate_at(gram_, machines, held_out_, monitor_.threads(), record); }))
+      return;
+    for (Step* step : steps) step->result = {.status = monitor_.status()};
   }
 
   /// The winner of many classes, or else a value whose sign decides: g, or the calibrated log odds.

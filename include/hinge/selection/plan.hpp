@@ -37,7 +37,8 @@ template <Deferred = void>
 class Plan {
  public:
   Plan(const Learner& learner, const Parameters& typical, const std::vector<Span>& kernels,
-       const Targets& targets, const Tasks& tasks, const Folds& folds, const Options& options)
+       const Targets& targets, const Tasks& tasks, const Folds& folds, const Options& options,
+       Threads threads)
       : threads_(thread_count(options.threads)),
         large_(targets.weights.size() > 5000 || tasks.size() >= 4 * threads_) {
     const auto budget = static_cast<double>(options.solver().cache_bytes());
@@ -45,8 +46,8 @@ class Plan {
     const double table = table_bytes(rows);
     // A row is in at most one machine for each class, and is listed again for prediction.
     const auto model = static_cast<double>(32 * rows * std::max(1, targets.classes.count()));
-    const bool dear = is_dear(learner, typical, targets, options);
-    const bool shared = folds_share_gram(learner, typical, folds, options);
+    const bool dear = is_dear(learner, typical, targets, options, threads);
+    const bool shared = folds_share_gram(learner, typical, folds, options, threads);
     tabulated = dear && (shared || tasks.size() > 1) && table <= 0.75 * budget;
     stretch = static_cast<Index>(std::clamp(budget / 4 / model, 1.0, 64.0));
 
@@ -80,12 +81,14 @@ class Plan {
  private:
   /// Whether neither gamma nor the scaling depends on the fold.
   static bool folds_share_gram(const Learner& learner, const Parameters& point, const Folds& folds,
-                               const Options& options) {
+                               const Options& options, Threads threads) {
     if (learner.has_part_without_gamma || (learner.chooses_gamma() && !point.gamma)) return false;
     if (options.scaling == Scale::None || !learner.features) return true;
     for (Index fold = 0; fold < folds.size(); ++fold) {
       const Targets training = folds.training_part(fold);
-      if (!fit_scaling(options.scaling, *learner.features, training.weights).is_identity()) {
+      if (!fit_scaling(options.scaling, *learner.features, training.weights, ConstantColumns::Drop,
+                       threads)
+               .is_identity()) {
         return false;
       }
     }
@@ -93,9 +96,9 @@ class Plan {
   }
 
   static bool is_dear(const Learner& learner, const Parameters& point, const Targets& targets,
-                      const Options& options) {
+                      const Options& options, Threads threads) {
     try {
-      return learner.gram(point, targets, options)->is_dear();
+      return learner.gram(point, targets, options, threads)->is_dear();
     } catch (const NoSolution&) {
       return false;
     }

@@ -57,7 +57,8 @@ class Searcher {
         monitor_(monitor),
         folds_(search.validation, targets),
         validator_(learner, targets, folds_, options, monitor),
-        grid_(with_default_axes(search.grid, learner, targets, validator_.tasks(), options)) {
+        grid_(with_default_axes(search.grid, learner, targets, validator_.tasks(), options,
+                                monitor.threads())) {
     result_.metric = folds_.metric();
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -29,7 +30,7 @@ class Validator {
         tasks_(targets, options) {
     require(!options.warm_start.expansion,
             {"warm_start would show held-out rows to their fold's model; leave it unset"});
-    if (learner.features) check_values(*learner.features, options.threads);
+    if (learner.features) completes([&] { check_values(*learner.features, monitor.threads()); });
     folds.try_metric();
   }
 
@@ -39,8 +40,19 @@ class Validator {
   /// For each point, a value for every row. The points must be in the order of points_of.
   std::vector<HeldOut> run(std::span<const Parameters> points) const {
     const std::vector<Span> kernels = by_kernel(points);
-    const Plan plan(learner_, points[kernels[0].first], kernels, targets_, tasks_, folds_,
-                    options_);
+    std::optional<Plan<>> plan;
+    const auto make_plan = [&] {
+      monitor_.threads().check_deadline();
+      plan.emplace(learner_, points[kernels[0].first], kernels, targets_, tasks_, folds_, options_,
+                   monitor_.threads());
+    };
+    if (options_.scheduler().all_complete(make_plan, monitor_)) return run(points, kernels, *plan);
+    return {points.size(), HeldOut{.status = monitor_.status()}};
+  }
+
+ private:
+  std::vector<HeldOut> run(std::span<const Parameters> points, const std::vector<Span>& kernels,
+                           const Plan<>& plan) const {
     const Index per_kernel = folds_.size() / plan.folds_per_job;
     const auto job = [&](Index j) {
       const auto [first, count] = kernels[j / per_kernel];
@@ -67,18 +79,21 @@ class Validator {
     return merged;
   }
 
- private:
   /// The results of each fold in turn.
   JobResult run_job(std::span<const Parameters> points, Index first_fold,
                     const Plan<>& plan) const {
     const Index count = std::ssize(points);
     JobResult result{.held_out = std::vector<HeldOut>(count * plan.folds_per_job)};
-    const auto stopped = [&] { return monitor_.status() != Status::Converged; };
+    const Threads threads = monitor_.threads();
     std::shared_ptr<const Gram> gram;
     std::string failure;
     try {
-      if (!stopped()) gram = learner_.gram(points[0], folds_.training_part(first_fold), options_);
-      if (gram && plan.tabulated) gram = tabulate(*gram, options_.threads, stopped);
+      completes([&] {
+        if (monitor_.status() != Status::Converged) return;
+        const auto made =
+            learner_.gram(points[0], folds_.training_part(first_fold), options_, threads);
+        gram = plan.tabulated ? tabulate(*made, threads) : made;
+      });
     } catch (const NoSolution& error) {
       failure = error.what();
     }
@@ -89,6 +104,10 @@ class Validator {
 
     const int width = plan.folds_side_by_side(*gram);
     parallel_for(plan.folds_per_job, width, [&](Index k) {
+      if (const Status status = monitor_.status(); status != Status::Converged) {
+        std::fill_n(&result.held_out[k * count], count, HeldOut{.status = status});
+        return;
+      }
       const Targets training = folds_.training_part(first_fold + k);
       std::vector<HeldOut> tested =
           Path(learner_, *gram, training, folds_.rows(first_fold + k), options_, monitor_)
@@ -103,6 +122,7 @@ class Validator {
     if (whole.failure.empty() && !part.failure.empty()) {
       whole.failure = join({"with fold ", fold, " held out: ", part.failure});
     }
+    if (!whole.failure.empty() || whole.status > Status::IterationLimit) return;
     whole.values.resize(targets_.weights.size());
     for (Index r = 0; r < std::ssize(part.values); ++r) {
       whole.values[folds_.rows(fold)[r]] = part.values[r];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -44,7 +45,8 @@ inline double representation_error(const Problem& problem, const Solution& solut
 }
 
 /// double_noise from the kernel values themselves: dearer, but seldom so gloomy.
-inline double measured_noise(const Gram& gram, const Problem& problem, const Solution& solution) {
+inline double measured_noise(const Gram& gram, const Problem& problem, const Solution& solution,
+                             Threads threads) {
   const PointWeights sum = weights_of(problem, solution.values);
   const std::vector<Index> points = points_of(problem);
   std::vector<double> squares(points.size());
@@ -53,6 +55,7 @@ inline double measured_noise(const Gram& gram, const Problem& problem, const Sol
         gram.columns(Indices(sum.points).subspan(first, count), Precision::Double, 1);
     Buffer<double> row(columns->stride());
     for (Index v = 0; v < std::ssize(points); ++v) {
+      threads.check_deadline();
       columns->fill({&points[v], 1}, row.data());
       for (Index j = 0; j < count; ++j) {
         const double size =
@@ -87,7 +90,7 @@ inline double single_error_bound(const Gram& gram, const std::vector<double>& va
 /// where values repeat, as in binary data, so they are measured and not estimated. Half the probes
 /// are spread over the support vectors; the others are the weightiest of each stretch.
 inline double probed_error(const Gram& gram, const Problem& problem, const Solution& solution,
-                           int threads) {
+                           Threads threads) {
   std::vector<Index> support;
   for (Index v = 0; v < std::ssize(solution.values); ++v) {
     if (solution.values[v] != 0) support.push_back(v);
@@ -114,6 +117,36 @@ inline double probed_error(const Gram& gram, const Problem& problem, const Solut
   double largest = 0;
   for (const double error : errors) largest = std::max(largest, std::abs(error));
   return largest;
+}
+
+/// A stand-in for the gradient, at a cost that grows only with the support vectors. Variables of
+/// one group that are in the same place (at either bound, or free) are cut into a few stretches,
+/// and each takes the gradient of its first. That is enough to place the bias roughly.
+inline std::vector<double> sketched_gradient(const Gram& gram, const Problem& problem,
+                                             const std::vector<double>& values, Threads threads) {
+  constexpr Index stretches = 12;
+  std::array<std::vector<Index>, 6> alike;
+  for (Index v = 0; v < std::ssize(values); ++v) {
+    const auto& [point, linear, lower, upper, group] = problem.variables[v];
+    alike[3 * group + (values[v] <= lower ? 0 : values[v] < upper ? 1 : 2)].push_back(v);
+  }
+  std::vector<Indices> parts;
+  std::vector<Index> points;
+  std::vector<double> probed;
+  for (const Indices some : alike) {
+    parallel_chunks(std::ssize(some), 1 + std::ssize(some) / stretches, 1,
+                    [&](Index first, Index count) {
+                      parts.push_back(some.subspan(first, count));
+                      points.push_back(problem.variables[some[first]].point);
+                      probed.push_back(problem.variables[some[first]].linear);
+                    });
+  }
+  gram.multiply_once(points, weights_of(problem, values), probed.data(), threads);
+  std::vector<double> gradient(values.size());
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    for (const Index v : parts[k]) gradient[v] = probed[k];
+  }
+  return gradient;
 }
 
 }  // namespace hinge::detail

@@ -44,10 +44,12 @@ class ActiveSet {
   Index run(double target, Index limit, double effort) {
     // Free variables mostly stay free, and joining them without a step each is far cheaper.
     for (Index v = 0; v < problem_.size(); ++v) {
+      block_.check_deadline();
       if (problem_.is_free(v)) join(v, 1e-9);
     }
     Index steps = 0;
     for (bool is_level = false; steps < limit && effort > 0; ++steps) {
+      block_.check_deadline();
       effort -= step_cost(problem_.size(), rank());
       if (!is_level) {
         is_level = level_basis();

@@ -34,9 +34,11 @@ class Block {
     diagonal_.assign(stride_, 0);
     for (Index v = 0; v < size; ++v) diagonal_[v] = matrix_.gram().diagonal()[points[v]];
     // A row computed alone costs about twice as much, and has one thread.
-    const bool mostly_needed = 2 * needed_share * matrix_.threads() > 1;
+    const bool mostly_needed = 2 * needed_share * matrix_.threads().count > 1;
     if (matrix_.cost() > dear_cost || mostly_needed) fetch_all();
   }
+
+  void check_deadline() const { matrix_.threads().check_deadline(); }
 
   const double* diagonal() const { return diagonal_.data(); }
 

@@ -26,7 +26,7 @@ class CoordinateDescent {
     }
   }
 
-  void run(double target, Budget& budget) {
+  void run(double target, Budget& budget, Threads threads) {
     const Index size = std::ssize(values_);
     std::vector<Index> active = all_indices(size);
     Random random(1);
@@ -39,7 +39,7 @@ class CoordinateDescent {
       patience -= std::ssize(active);
       const bool was_whole = gap <= target / 2;
       random.shuffle(active);
-      gap = sweep(active, gap);
+      budget.run([&] { gap = sweep(active, gap, threads); });
       if (gap < milestone / 2) {
         milestone = gap;
         patience = 20 * size;
@@ -56,7 +56,7 @@ class CoordinateDescent {
  private:
   /// Visits each active variable, and drops those pressed against a bound harder than the last
   /// violation could undo. Returns the violation met on the way.
-  double sweep(std::vector<Index>& active, double last_gap) {
+  double sweep(std::vector<Index>& active, double last_gap, Threads threads) {
     double low = 0;
     double high = 0;
     Index count = 0;
@@ -65,6 +65,7 @@ class CoordinateDescent {
     // Random order defeats the cache, so each row is found, and then fetched, some visits ahead.
     std::array<Row, 16> rows;
     for (Index k = -16; k < size; ++k) {
+      if ((k & 1023) == 0) threads.check_deadline();
       const Row row = rows[k & 15];
       const auto ahead = [&](Index visits) {
         return active[std::clamp<Index>(k + visits, 0, size - 1)];

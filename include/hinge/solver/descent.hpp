@@ -37,8 +37,27 @@ class Descent {
   Descent(KernelMatrix& matrix, bool shrinking)
       : matrix_(matrix), blocks_(matrix), shrinking_(shrinking) {}
 
-  /// Reduces the violation to the target, unless the budget ends first.
+  /// Reduces the violation to the target, unless the budget ends first. An interruption loses the
+  /// round in hand, and may leave variables that were set aside with an earlier gradient.
   void run(Subproblem& problem, double target, Budget& budget) {
+    budget.run([&] { descend(problem, target, budget); });
+  }
+
+ private:
+  static constexpr Index least_fresh = 320;
+  static constexpr Index most_fresh = 768;
+  static constexpr double cheap_enough_to_try = 10;  ///< As one block, whose rows are not cached.
+
+  /// What one round hands to the next.
+  struct Rounds {
+    std::vector<Index> points;
+    std::vector<Index> kept = {};  ///< Free variables, which fresh violators need in order to move.
+    Index fresh = least_fresh;
+    double moving_share = 0;
+    bool holds_all_free = true;
+  };
+
+  void descend(Subproblem& problem, double target, Budget& budget) {
     Rounds rounds{distinct_points(problem.points())};
     if (problem.size() <= one_block) {
       matrix_.focus(rounds.points);
@@ -69,28 +88,14 @@ class Descent {
     }
   }
 
- private:
-  static constexpr Index least_fresh = 320;
-  static constexpr Index most_fresh = 768;
-  static constexpr double cheap_enough_to_try = 10;  ///< As one block, whose rows are not cached.
-
-  /// What one round hands to the next.
-  struct Rounds {
-    std::vector<Index> points;
-    std::vector<Index> kept = {};  ///< Free variables, which fresh violators need in order to move.
-    Index fresh = least_fresh;
-    double moving_share = 0;
-    bool holds_all_free = true;
-  };
-
   void solve_round(Subproblem& problem, Indices chosen, Rounds& rounds, const Aim& aim,
                    Budget& budget) {
     Subproblem part = problem.subset(chosen);
     matrix_.focus(rounds.points);
     blocks_.solve(part, aim, budget);
-    problem.take_steps(chosen, part);
     const PointWeights steps = part.net_steps();
     add_product_at(matrix_, problem.points(), rounds.points, steps, problem.gradient());
+    problem.take_steps(chosen, part);
 
     rounds.moving_share = double(steps.points.size()) / double(chosen.size());
 
@@ -125,6 +130,7 @@ class Descent {
         rest.push_back(v);
       }
     }
+    matrix_.threads().check_deadline();
     std::vector<double> changes(rest.size());
     const std::vector<Index> points = gather(problem.points(), rest);
     add_product_at(matrix_, points, distinct_points(points), part.net_steps(), changes.data());

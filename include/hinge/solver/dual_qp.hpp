@@ -79,7 +79,7 @@ QpSolution solve_qp(FunctionRef<double(Index, Index)> q, const DualQp& qp,
   std::vector<double> start(n);
   for (Index i = 0; i < qp.start.size(); ++i) start[i] = sign(i) * qp.start[i];
 
-  KernelMatrix matrix(gram, options.cache_bytes(), options.threads);
+  KernelMatrix matrix(gram, options.cache_bytes(), monitor.threads());
   Solver solver(matrix, monitor);
   const Solution& solution = solver.solve(problem, std::move(start));
   const auto [positive, negative] = solution.level;

@@ -27,13 +27,17 @@ class LinearStart {
     if (std::ssize(values) <= (is_wide ? 64 : max_packed) || !(is_cold || is_wide)) return;
     make_feasible(problem, values);
     const int stages = is_wide || target == 0 ? 0 : stages_for(problem);
-    if (stages == 0) return CoordinateDescent(gram_, problem, values).run(target, budget_);
+    if (stages == 0)
+      return CoordinateDescent(gram_, problem, values).run(target, budget_, matrix_.threads());
 
     for (double& value : values) value *= std::pow(growth, -stages);
     for (int left = stages; left > 0; --left) {
-      const Problem stage = with_bounds_scaled(problem, std::pow(growth, -left));
-      if (left == stages) CoordinateDescent(gram_, stage, values).run(slack * target, budget_);
-      descend(stage, values, slack * target);
+      if (budget_.status() == Status::Converged) {
+        const Problem stage = with_bounds_scaled(problem, std::pow(growth, -left));
+        if (left == stages)
+          CoordinateDescent(gram_, stage, values).run(slack * target, budget_, matrix_.threads());
+        budget_.run([&] { descend(stage, values, slack * target); });
+      }
       for (double& value : values) value *= growth;
     }
   }
@@ -63,6 +67,7 @@ class LinearStart {
   }
 
   void descend(const Problem& problem, std::vector<double>& values, double target) {
+    matrix_.threads().check_deadline();
     std::vector<double> gradient = linear_terms(problem);
     matrix_.multiply(points_of(problem), weights_of(problem, values), gradient.data());
     Subproblem all(problem, values, gradient);

@@ -5,17 +5,25 @@
 #include <mutex>
 #include <utility>
 
+#include "hinge/core/function_ref.hpp"
+#include "hinge/core/threads.hpp"
 #include "hinge/solver/options.hpp"
 
 namespace hinge::detail {
 
 /// Watches one call, which may solve many problems on many threads: it reports progress and says
-/// when to stop.
-class Monitor {
+/// when to stop. The solver asks between steps, and ends with exact figures. Whatever is still at
+/// work a little later is interrupted.
+class Monitor final : public Deadline {
  public:
   explicit Monitor(SolverOptions options) : options_(std::move(options)) { options_.check(); }
 
   const SolverOptions& options() const { return options_; }
+
+  /// The call's threads, with a deadline if the caller can stop it.
+  Threads threads() {
+    return {options_.threads, options_.max_seconds || options_.cancelled ? this : nullptr};
+  }
 
   /// Sets the total that progress reports count towards.
   void expect(Index problems) { problems_ = problems; }
@@ -24,18 +32,31 @@ class Monitor {
   /// Why the whole call must stop, or Converged to go on. Once stopped it stays stopped.
   Status status() {
     if (options_.max_seconds && stop_ == Status::Converged) {
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-      if (elapsed.count() >= *options_.max_seconds) stop_ = Status::TimeLimit;
+      const std::chrono::duration<double> elapsed = Clock::now() - start_;
+      if (elapsed.count() >= *options_.max_seconds) stop(Status::TimeLimit);
     }
     if (options_.cancelled && stop_ == Status::Converged) {
       const std::lock_guard lock(callbacks_);
-      if (options_.cancelled()) stop_ = Status::Cancelled;
+      if (options_.cancelled()) stop(Status::Cancelled);
     }
     return stop_;
   }
 
-  /// Stops the call for a reason found elsewhere.
-  void stop(Status reason) { stop_ = reason; }
+  /// Stops the call, unless the reason is Converged.
+  void stop(Status reason) {
+    if (reason != Status::Converged && stop_.exchange(reason) == Status::Converged) {
+      deadline_ = Clock::now() + grace;
+    }
+  }
+
+  bool has_passed() override {
+    const Clock::time_point now = Clock::now();
+    if (now >= next_look_.load()) {
+      next_look_ = now + std::chrono::milliseconds(1);  // the caller's `cancelled` may be slow
+      status();
+    }
+    return now >= deadline_.load();
+  }
 
   void report(Index iterations, double violation) {
     if (!options_.progress) return;
@@ -44,13 +65,30 @@ class Monitor {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  /// Long enough for most steps to finish, and a small part of the quarter second that is promised.
+  static constexpr std::chrono::milliseconds grace{30};
+
   SolverOptions options_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Clock::time_point start_ = Clock::now();
+  std::atomic<Clock::time_point> next_look_ = start_;
+  std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
   std::atomic<Status> stop_ = Status::Converged;
   std::atomic<Index> solved_ = 0;
   Index problems_ = 1;
   std::mutex callbacks_;
 };
+
+/// Does the work, and says whether it got to the end without being interrupted.
+inline bool completes(FunctionRef<void()> work) {
+  try {
+    work();
+    return true;
+  } catch (const Interrupted&) {
+    return false;
+  }
+}
 
 /// The count of one problem's iterations, and how many more it may take.
 class Budget {
@@ -71,6 +109,11 @@ class Budget {
 
   /// Sets the size of a violation of 1 in the reports.
   void set_unit(double unit) { unit_ = unit; }
+
+  /// Does work that may be interrupted. If it is, the status says why.
+  void run(FunctionRef<void()> work) {
+    if (!completes(work)) status_ = monitor_.status();
+  }
 
   bool may_continue(double violation) {
     if (status_ != Status::Converged) return false;

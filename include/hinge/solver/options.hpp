@@ -7,10 +7,7 @@
 
 #include "hinge/core/error.hpp"
 #include "hinge/core/index.hpp"
-
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
+#include "hinge/core/memory_limit.hpp"
 
 namespace hinge {
 
@@ -63,12 +60,7 @@ struct SolverOptions {
   Index cache_bytes() const {
     constexpr double megabyte = 1 << 20;
     if (cache_mb) return static_cast<Index>(std::min(*cache_mb, 1e9) * megabyte);
-    double bytes = 1024 * megabyte;
-#ifdef _SC_PHYS_PAGES
-    static const double memory = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
-    if (memory > 0) bytes = std::min(bytes, memory / 8);
-#endif
-    return static_cast<Index>(bytes);
+    return static_cast<Index>(std::min(1024 * megabyte, detail::memory_limit() / 8));
   }
 };
 

@@ -30,39 +30,59 @@ class Solver {
 
   const Gram& gram() const { return matrix_.gram(); }
 
+  Threads threads() const { return matrix_.threads(); }
+
   /// Where the last call ended, even if it threw.
   const Solution& solution() const { return now_; }
 
   /// Starts from a feasible point near `start`. The report's figures are not divided by the unit.
+  /// If it is interrupted, the values are feasible, but the gradient and the figures are estimates.
   const Solution& solve(const Problem& problem, std::vector<double> start, const Unit& unit = {}) {
     Budget budget(monitor_, 200000 + 5000 * std::ssize(start));
-    const double tolerance = monitor_.options().tolerance;
     if (linear_ != nullptr) {
       LinearStart(matrix_, descent_, budget)
-          .run(problem, start, unit.measure ? 0 : tolerance * unit.size);
+          .run(problem, start, unit.measure ? 0 : tolerance() * unit.size);
     }
     make_feasible(problem, start);
+    budget.run([&] { optimise(problem, std::move(start), unit, budget); });
+    if (now_.report.status != budget.status()) take_stock(problem, unit, budget);
+    now_.report.duality_gap = duality_gap(problem, now_);
+    return now_;
+  }
+
+ private:
+  double tolerance() const { return monitor_.options().tolerance; }
+
+  /// Brings the solution's figures up to date, and returns the size of the unit.
+  double take_stock(const Problem& problem, const Unit& unit, const Budget& budget) {
+    summarise(problem, now_);
+    now_.report.status = budget.status();
+    now_.report.iterations = budget.used();
+    const double size = unit.measure ? unit.measure(now_) : unit.size;
+    now_.target = tolerance() * size;
+    return size;
+  }
+
+  void optimise(const Problem& problem, std::vector<double> start, const Unit& unit,
+                Budget& budget) {
+    now_.report = {};
     // Values may end far below their bounds. Where double is dear, it waits until they prove large.
     const double bound = largest_bound(problem);
     const bool hopeful = unit.measure || gram().is_dear();
     const auto precision_to_reach = [&](double target, const std::vector<double>& values) {
       return precision_for(problem, hopeful ? largest_size(values) : bound, target);
     };
-    const Precision precision = precision_to_reach(tolerance * unit.size, start);
+    const Precision precision = precision_to_reach(tolerance() * unit.size, start);
     begin(problem, std::move(start), precision);
 
     double aim = unbounded;
     for (int setbacks = 0;;) {
-      summarise(problem, now_);
-      now_.report.status = budget.status();
-      now_.report.iterations = budget.used();
+      const double size = take_stock(problem, unit, budget);
       const double gap = now_.report.violation;
-      const double size = unit.measure ? unit.measure(now_) : unit.size;
-      const double target = now_.target = tolerance * size;
+      const double target = now_.target;
       if (budget.exhausted()) give_up(problem, "in a reasonable number of steps");
       if (budget.status() != Status::Converged || (gap <= target && is_accurate(problem, target))) {
-        now_.report.duality_gap = duality_gap(problem, now_);
-        return now_;
+        return;
       }
       if ((gap <= target || gap > aim || gap == 0) && ++setbacks > 12) {
         give_up(problem, "in double precision");
@@ -84,7 +104,6 @@ class Solver {
     }
   }
 
- private:
   static double largest_size(const std::vector<double>& values) {
     double largest = 0;
     for (const double value : values) largest = std::max(largest, std::abs(value));
@@ -105,7 +124,10 @@ class Solver {
         linear_ == nullptr && (precision == Precision::Single || now_.precision == precision) &&
         std::equal(last.begin(), last.end(), variables_.begin(), variables_.end(), same_point);
     const std::vector<double> before = std::exchange(now_.values, std::move(start));
-    if (!related || before.empty()) return recompute(problem, precision);
+    if (!related || before.empty()) {
+      sketch(problem);
+      return recompute(problem, precision);
+    }
 
     const auto smaller = [](double a, double b) { return std::abs(a) < std::abs(b); };
     const Index top = std::max_element(before.begin(), before.end(), smaller) - before.begin();
@@ -117,8 +139,18 @@ class Solver {
       now_.gradient[v] = variables_[v].linear + ratio * (now_.gradient[v] - last[v].linear);
     }
     noise_ *= std::abs(ratio);
-    add_product(problem, rest);
+    add_product(problem, rest, now_.gradient);
     fresh_ = false;
+  }
+
+  /// Gives the values some gradient, in case the true one is interrupted. That can take minutes,
+  /// unless the kernel is linear. A small problem is not worth a sketch.
+  void sketch(const Problem& problem) {
+    now_.gradient = linear_terms(problem);
+    if (threads().deadline == nullptr || linear_ != nullptr ||
+        std::ssize(variables_) <= max_packed || largest_size(now_.values) == 0)
+      return;
+    now_.gradient = sketched_gradient(gram(), problem, now_.values, threads());
   }
 
   /// The gradient from the values alone.
@@ -127,37 +159,41 @@ class Solver {
     now_.refined = false;
     noise_ = 0;
     now_.w.assign(linear_ != nullptr ? linear_->dimensions() : 0, 0);
-    now_.gradient = linear_terms(problem);
-    add_product(problem, now_.values);
+    std::vector<double> gradient = linear_terms(problem);
+    add_product(problem, now_.values, gradient);
+    now_.gradient = std::move(gradient);
     fresh_ = true;
   }
 
   /// The same in double, to go on in single: the steps that remain are small, and so are their
   /// errors, and the cached rows are kept.
   void refine(const Problem& problem) {
-    now_.gradient = linear_terms(problem);
-    gram().multiply_once(points_of(problem), weights_of(problem, now_.values), now_.gradient.data(),
-                         matrix_.threads());
+    std::vector<double> gradient = linear_terms(problem);
+    gram().multiply_once(points_of(problem), weights_of(problem, now_.values), gradient.data(),
+                         threads());
+    now_.gradient = std::move(gradient);
     now_.refined = true;
   }
 
   /// Adds K times a change of the values to the gradient. A linear kernel's gradient comes afresh
-  /// from w, which holds steps too small to show in large values.
-  void add_product(const Problem& problem, const std::vector<double>& change) {
+  /// from w, which holds steps too small to show in large values. That one pass is not interrupted,
+  /// as even a stopped model needs its w and its bias.
+  void add_product(const Problem& problem, const std::vector<double>& change,
+                   std::vector<double>& gradient) {
     if (largest_size(change) == 0) return;
     const PointWeights sum = weights_of(problem, change);
 
     const std::vector<Index> points = points_of(problem);
     if (linear_ != nullptr) {
       linear_->add_to(now_.w.data(), sum);
-      now_.gradient = linear_terms(problem);
-      linear_->project(points, now_.w.data(), now_.gradient.data(), matrix_.threads());
+      gradient = linear_terms(problem);
+      linear_->project(points, now_.w.data(), gradient.data(), threads().count);
       return;
     }
     noise_ = std::max(noise_, double_noise(gram(), sum));
     const std::vector<Index> distinct = distinct_points(points);
     matrix_.focus(distinct);
-    add_product_at(matrix_, points, distinct, sum, now_.gradient.data());
+    add_product_at(matrix_, points, distinct, sum, gradient.data());
   }
 
   void improve(const Problem& problem, double aim, Budget& budget) {
@@ -179,7 +215,8 @@ class Solver {
     if (linear_ != nullptr) {
       const bool values_suffice =
           double_noise(gram(), weights_of(problem, now_.values)) < aim / 1000;
-      return values_suffice ? recompute(problem, Precision::Double) : add_product(problem, steps);
+      return values_suffice ? recompute(problem, Precision::Double)
+                            : add_product(problem, steps, now_.gradient);
     }
     now_.gradient.assign(all.gradient(), all.gradient() + all.size());
     noise_ = std::max(noise_, double_noise(gram(), weights_of(problem, now_.values)));
@@ -193,9 +230,10 @@ class Solver {
     if (linear_ != nullptr) return true;
     if (now_.precision == Precision::Single) {
       return single_error_bound(gram(), now_.values) <= target / 4 ||
-             probed_error(gram(), problem, now_, matrix_.threads()) <= target / 5;
+             probed_error(gram(), problem, now_, threads()) <= target / 5;
     }
-    if (fresh_ && noise_ > target / 4 && measured_noise(gram(), problem, now_) > target / 3) {
+    if (fresh_ && noise_ > target / 4 &&
+        measured_noise(gram(), problem, now_, threads()) > target / 3) {
       give_up(problem, "in double precision");
     }
     return fresh_ || noise_ <= target / 1000;
@@ -209,8 +247,8 @@ class Solver {
     if (largest > ordinary)
       cures = join({"kernel values reach ", largest, ", so scale the features or the kernel, "});
     if (problem.cure != nullptr) cures += join({problem.cure, ", "});
-    throw NoSolution(join({"the solver cannot reach tolerance ", monitor_.options().tolerance, " ",
-                           how, "; ", cures, cures.empty() ? "" : "or ", "raise the tolerance"}));
+    throw NoSolution(join({"the solver cannot reach tolerance ", tolerance(), " ", how, "; ", cures,
+                           cures.empty() ? "" : "or ", "raise the tolerance"}));
   }
 
   KernelMatrix& matrix_;

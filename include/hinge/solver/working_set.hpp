@@ -43,7 +43,7 @@ class Least {
 /// Which variables to work on next.
 class Choice {
  public:
-  Choice(const Subproblem& problem, const std::array<Extremes, 2>& extremes, int threads)
+  Choice(const Subproblem& problem, const std::array<Extremes, 2>& extremes, Threads threads)
       : problem_(problem),
         extremes_(extremes),
         margin_(0.4 * violation(extremes)),
@@ -118,7 +118,7 @@ class Choice {
   const Subproblem& problem_;
   const std::array<Extremes, 2>& extremes_;
   double margin_;
-  int threads_;
+  Threads threads_;
   std::array<double, 2> middle_{};
 };
 
