@@ -56,7 +56,8 @@ int main(int count, char** arguments) {
   const auto own = [](const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
     return std::exp(-(a - b).lpNorm<1>());
   };
-  const Options warm{.warm_start = train(NuSvm{0.5}, rbf, x, two, {.max_seconds = 3})};
+  // Half of the rows are its support vectors, so the first gradient from it takes minutes.
+  const Options warm{.warm_start = train(SoftMargin{1e-3}, linear, x, two)};
   const Options scaled{.scaling = Scale::Standard};
 
   bool ok = true;

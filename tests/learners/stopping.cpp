@@ -61,7 +61,7 @@ struct Line {
 };
 
 // With 20,000 rows, a first gradient takes up to 200 million values. The counts fall in the
-// diagonal, in the sketch of the gradient, and in the gradient or the rounds.
+// diagonal, and early and late in the gradient or the rounds.
 TEST_CASE("Every formulation stops in the middle of any phase") {
   const Line line(20'000);
   const Index values = GENERATE(0, 60'000, 1'500'000);
@@ -98,6 +98,23 @@ TEST_CASE("Calibration and cross-validation stop in the middle of any phase") {
     CHECK(std::isnan(result.score));
   }
   CHECK(watch.stopped_at_once());
+}
+
+TEST_CASE("A dual QP that is stopped before it has a gradient returns a feasible point") {
+  const Index n = 20'000;
+  Stopwatch watch(0);
+  const auto q = [kernel = watch.kernel()](Index i, Index j) {
+    return kernel(double(i), double(j));
+  };
+  DualQp qp;
+  qp.p.setZero(n);
+  qp.upper.setOnes(n);
+  qp.sum = 100;
+  const QpSolution solution = solve_qp(q, qp, watch.options().solver());
+  CHECK(watch.stopped_at_once());
+  CHECK(solution.report.status == Status::Cancelled);
+  CHECK(solution.alpha.sum() == 100);
+  CHECK(solution.gradient.size() == 0);
 }
 
 TEST_CASE("A warm start that is stopped in its first gradient still predicts as it did") {

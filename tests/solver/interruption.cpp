@@ -42,12 +42,13 @@ TEST_CASE(
     problem.variables.push_back(detail::signed_variable(i, y[i], -y[i], 10, 0));
 
   Index interruptions = 0;
-  for (Index looks = 0;; looks += 1 + looks / 4, ++interruptions) {
+  for (Index looks = 0;; looks += 1 + looks / 4) {
     detail::Monitor monitor({.shrinking = shrinking});
     Countdown deadline(monitor, looks);
     detail::KernelMatrix matrix(space.gram(), 1 << 24, {1, &deadline});
     detail::Solver solver(matrix, monitor);
-    const detail::Solution& solution = solver.solve(problem, std::vector<double>(rows));
+    if (!detail::completes([&] { solver.solve(problem, std::vector<double>(rows)); })) continue;
+    const detail::Solution& solution = solver.solution();
     const Eigen::VectorXd b = Eigen::VectorXd::Map(solution.values.data(), rows);
     const Eigen::VectorXd gradient = k * b - y;
     CAPTURE(rows, columns, shrinking, looks);
@@ -60,6 +61,7 @@ TEST_CASE(
       CHECK(distance(Eigen::VectorXd::Map(solution.gradient.data(), rows), gradient) < 2e-3);
     if (solution.report.status == Status::Converged) break;
     REQUIRE(solution.report.status == Status::Cancelled);
+    ++interruptions;
   }
   CHECK(interruptions > 0);
 }

@@ -38,6 +38,8 @@ class LinearGram final : public Gram {
   double cost(Precision /*precision*/) const override { return 2 * encoding_.cost(); }
   Index dimensions() const { return x_.cols(); }
 
+  Index rows_per_chunk() const { return 1 + x_.rows_per_chunk() / 4; }
+
   Row row(Index point) const { return x_.row(point); }
 
   void add_to(double* w, Combination sum) const {
@@ -48,10 +50,9 @@ class LinearGram final : public Gram {
 
   /// out[r] += w . (point rows[r])
   void project(Indices rows, const double* w, double* out, Threads threads) const {
-    parallel_chunks(std::ssize(rows), 1 + x_.rows_per_chunk() / 4, threads,
-                    [&](Index first, Index count) {
-                      for (Index r = first; r < first + count; ++r) out[r] += dot(row(rows[r]), w);
-                    });
+    parallel_chunks(std::ssize(rows), rows_per_chunk(), threads, [&](Index first, Index count) {
+      for (Index r = first; r < first + count; ++r) out[r] += dot(row(rows[r]), w);
+    });
   }
 
   void multiply(Indices rows, Combination sum, double* out, Precision /*precision*/,

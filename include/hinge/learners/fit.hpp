@@ -30,6 +30,7 @@ inline Machine fit_task(const Fit& fit, const Tasks& tasks, Index t, const Task&
       sides.positive >= 0 ? tasks.side_weights(t) : std::pair(1.0, 1.0);
   Machine machine;
   if (positive > 0 && negative > 0) {
+    solver.threads().check_deadline();
     try {
       machine = fit(task, solver, earlier);
     } catch (NoSolution& failure) {

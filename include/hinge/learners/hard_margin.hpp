@@ -60,8 +60,11 @@ inline void refuse_twins(const Task& task, const Gram& gram, Threads threads) {
   std::vector<double> signatures(task.size());
   gram.multiply_once(task.rows, {probes, weights}, signatures.data(), threads);
   std::vector<std::pair<double, Index>> order;
+  order.reserve(task.size());
   for (Index k = 0; k < task.size(); ++k) order.emplace_back(signatures[k], k);
+  threads.check_deadline();
   std::sort(order.begin(), order.end());
+  threads.check_deadline();
 
   for (Index at = 1; at < task.size(); ++at) {
     const Index a = order[at - 1].second;

@@ -19,6 +19,7 @@ class Hulls {
   Hulls(const Task& task, Solver& solver, double share, bool reduced)
       : solver_(solver),
         problem_{{}, 2, {share, -share}, reduced ? "raise nu" : "use a soft margin"} {
+    problem_.variables.reserve(task.size());
     for (Index k = 0; k < task.size(); ++k) {
       problem_.variables.push_back(signed_variable(task.rows[k], task.y[k], 0,
                                                    reduced ? task.weights[k] : 2 * share,

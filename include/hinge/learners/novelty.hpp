@@ -13,6 +13,7 @@ namespace detail {
 inline Problem novelty_problem(const Task& task, const Gram& gram, double total,
                                double self_factor) {
   Problem problem{{}, 1, {total, 0}};
+  problem.variables.reserve(task.size());
   for (Index k = 0; k < task.size(); ++k) {
     problem.variables.push_back(
         {task.rows[k], self_factor * gram.diagonal()[task.rows[k]], 0, task.weights[k]});

@@ -90,6 +90,7 @@ inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
   for (const Machine& machine : machines) {
     for (const Index row : machine.rows) used[row] = 1;
   }
+  rows.reserve(std::count(used.begin(), used.end(), 1));
   for (Index row = 0; row < std::ssize(used); ++row) {
     if (used[row] != 0) rows.push_back(row);
   }

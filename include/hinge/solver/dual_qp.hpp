@@ -25,7 +25,7 @@ struct DualQp {
 
 struct QpSolution {
   Eigen::VectorXd alpha;
-  Eigen::VectorXd gradient;  ///< Qa + p
+  Eigen::VectorXd gradient;  ///< Qa + p. Empty if the call was stopped before it had one.
   double multiplier = 0;     ///< Where a is free, gradient = multiplier * y + total_multiplier.
   double total_multiplier = 0;
   Report report;
@@ -68,20 +68,28 @@ QpSolution solve_qp(FunctionRef<double(Index, Index)> q, const DualQp& qp,
   const Problem problem = signed_problem(qp);
   const Index n = qp.p.size();
   const auto sign = [&](Index i) { return qp.y.size() == 0 ? 1 : qp.y[i]; };
-  const CallableGram gram(n, [&](Indices rows, Indices columns, double* out, Index stride) {
+  const auto block = [&](Indices rows, Indices columns, double* out, Index stride) {
     for (const Index i : rows) {
       for (std::size_t j = 0; j < columns.size(); ++j) {
         out[j] = sign(i) * sign(columns[j]) * q(std::min(i, columns[j]), std::max(i, columns[j]));
       }
       out += stride;
     }
-  });
+  };
   std::vector<double> start(n);
   for (Index i = 0; i < qp.start.size(); ++i) start[i] = sign(i) * qp.start[i];
 
-  KernelMatrix matrix(gram, options.cache_bytes(), monitor.threads());
-  Solver solver(matrix, monitor);
-  const Solution& solution = solver.solve(problem, std::move(start));
+  Solution solution;
+  const bool begun = completes([&] {
+    const CallableGram gram(n, block, monitor.threads());
+    KernelMatrix matrix(gram, options.cache_bytes(), monitor.threads());
+    solution = Solver(matrix, monitor).solve(problem, start);
+  });
+  if (!begun) {
+    make_feasible(problem, start);
+    return {
+        Eigen::VectorXd::Map(start.data(), n).cwiseAbs(), {}, 0, 0, {.status = monitor.status()}};
+  }
   const auto [positive, negative] = solution.level;
   QpSolution result{Eigen::VectorXd(n), Eigen::VectorXd(n),
                     qp.total ? (positive + negative) / 2 : positive,

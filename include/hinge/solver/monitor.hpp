@@ -68,7 +68,7 @@ class Monitor final : public Deadline {
   using Clock = std::chrono::steady_clock;
 
   /// Long enough for most steps to finish, and a small part of the quarter second that is promised.
-  static constexpr std::chrono::milliseconds grace{30};
+  static constexpr std::chrono::milliseconds grace{20};
 
   SolverOptions options_;
   Clock::time_point start_ = Clock::now();

@@ -37,14 +37,19 @@ class Solver {
 
   /// Starts from a feasible point near `start`. The report's figures are not divided by the unit.
   /// If it is interrupted, the values are feasible, but the gradient and the figures are estimates.
+  /// If that comes before there is even an estimate, it throws Interrupted.
   const Solution& solve(const Problem& problem, std::vector<double> start, const Unit& unit = {}) {
     Budget budget(monitor_, 200000 + 5000 * std::ssize(start));
+    threads().check_deadline();
+    warm_ = largest_size(start) > 0;
     if (linear_ != nullptr) {
       LinearStart(matrix_, descent_, budget)
           .run(problem, start, unit.measure ? 0 : tolerance() * unit.size);
     }
     make_feasible(problem, start);
+    if (budget.used() == 0) threads().check_deadline();
     budget.run([&] { optimise(problem, std::move(start), unit, budget); });
+    if (now_.gradient.size() != problem.variables.size()) throw Interrupted();
     if (now_.report.status != budget.status()) take_stock(problem, unit, budget);
     now_.report.duality_gap = duality_gap(problem, now_);
     return now_;
@@ -118,7 +123,8 @@ class Solver {
   }
 
   void begin(const Problem& problem, std::vector<double> start, Precision precision) {
-    const std::vector<Variable> last = std::exchange(variables_, problem.variables);
+    std::vector<Variable> last;
+    if (linear_ == nullptr) last = std::exchange(variables_, problem.variables);
     const auto same_point = [](const Variable& a, const Variable& b) { return a.point == b.point; };
     const bool related =
         linear_ == nullptr && (precision == Precision::Single || now_.precision == precision) &&
@@ -143,13 +149,13 @@ class Solver {
     fresh_ = false;
   }
 
-  /// Gives the values some gradient, in case the true one is interrupted. That can take minutes,
-  /// unless the kernel is linear. A small problem is not worth a sketch.
+  /// The first gradient can take minutes. So that an interruption does not lose a warm start, it
+  /// gets a rough one first, unless the true one costs little more.
   void sketch(const Problem& problem) {
-    now_.gradient = linear_terms(problem);
-    if (threads().deadline == nullptr || linear_ != nullptr ||
-        std::ssize(variables_) <= max_packed || largest_size(now_.values) == 0)
-      return;
+    now_.gradient.clear();
+    const bool is_slow = linear_ == nullptr && std::ssize(variables_) > max_packed;
+    if (!warm_ || !is_slow || threads().deadline == nullptr) return;
+    threads().check_deadline();
     now_.gradient = sketched_gradient(gram(), problem, now_.values, threads());
   }
 
@@ -181,25 +187,40 @@ class Solver {
   void add_product(const Problem& problem, const std::vector<double>& change,
                    std::vector<double>& gradient) {
     if (largest_size(change) == 0) return;
+    if (linear_ == nullptr) threads().check_deadline();
     const PointWeights sum = weights_of(problem, change);
-
-    const std::vector<Index> points = points_of(problem);
     if (linear_ != nullptr) {
       linear_->add_to(now_.w.data(), sum);
-      gradient = linear_terms(problem);
-      linear_->project(points, now_.w.data(), gradient.data(), threads().count);
-      return;
+      return project(problem, gradient);
     }
+    const std::vector<Index> points = points_of(problem);
     noise_ = std::max(noise_, double_noise(gram(), sum));
     const std::vector<Index> distinct = distinct_points(points);
     matrix_.focus(distinct);
     add_product_at(matrix_, points, distinct, sum, gradient.data());
   }
 
+  /// A linear problem's gradient, from w. Adjacent variables on one point share its product.
+  void project(const Problem& problem, std::vector<double>& gradient) const {
+    parallel_chunks(std::ssize(gradient), linear_->rows_per_chunk(), threads().count,
+                    [&](Index first, Index count) {
+                      double product = 0;
+                      for (Index v = first, point = -1; v < first + count; ++v) {
+                        const Variable& variable = problem.variables[v];
+                        if (variable.point != point)
+                          product = dot(linear_->row(point = variable.point), now_.w.data());
+                        gradient[v] = variable.linear + product;
+                      }
+                    });
+  }
+
   void improve(const Problem& problem, double aim, Budget& budget) {
     const std::vector<Variable>& variables = problem.variables;
+    threads().check_deadline();
     Subproblem all(problem, now_.values, now_.gradient);
+    const Index before = budget.used();
     descent_.run(all, aim, budget);
+    if (budget.used() == before && budget.status() != Status::Converged) return;
 
     std::vector<double> steps(all.size());
     for (Index v = 0; v < all.size(); ++v) {
@@ -258,6 +279,7 @@ class Solver {
   std::vector<Variable> variables_;  ///< Of the last problem.
   Solution now_;
   double noise_ = 0;    ///< The most rounding error that the gradient has been exposed to.
+  bool warm_ = false;   ///< Whether the problem came with a start.
   bool fresh_ = false;  ///< Whether the gradient was just computed from the values.
 };
 
