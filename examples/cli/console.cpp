@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 
+#include "../signals.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -16,8 +16,6 @@ namespace {
 
 bool silent = false;
 std::atomic<bool> bar_is_shown = false;
-std::atomic<bool> is_writing = false;
-std::atomic<int> waiting_signal = 0;
 
 /// Safe in a signal handler.
 void clear_bar() {
@@ -25,19 +23,6 @@ void clear_bar() {
   if (!bar_is_shown.exchange(false)) return;
   [[maybe_unused]] const auto written =
       ::write(STDERR_FILENO, erase_line.data(), erase_line.size());
-}
-
-void end_by_waiting_signal(int /*cause*/ = 0) {
-  clear_bar();
-  std::signal(waiting_signal, SIG_DFL);
-  std::raise(waiting_signal);
-}
-
-/// A write gets a second to finish, since it may be stuck on a pipe.
-void on_signal(int signal) {
-  if (waiting_signal.exchange(signal) != 0 || !is_writing) return end_by_waiting_signal();
-  std::signal(SIGALRM, end_by_waiting_signal);
-  ::alarm(1);
 }
 
 }  // namespace
@@ -66,30 +51,7 @@ void print_error(std::string_view message) {
   }
 }
 
-void handle_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-}
-
-void write_output(const std::function<void()>& write) {
-  const auto finish = [] {
-    is_writing = false;
-    if (waiting_signal != 0) end_by_waiting_signal();
-  };
-  is_writing = true;
-  try {
-    write();
-  } catch (...) {
-    finish();
-    throw;
-  }
-  finish();
-}
-
-void stop_if_interrupted() {
-  if (waiting_signal != 0) refuse("interrupted");
-}
+void handle_interrupts() { tidy_up_on_signals(clear_bar); }
 
 ProgressBar::ProgressBar(std::string_view activity)
     : activity_(activity), enabled_(!silent && ::isatty(STDERR_FILENO) != 0) {}

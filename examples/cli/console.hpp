@@ -1,11 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <string>
 #include <string_view>
 
-// All that the program prints goes through here, and so do its writes to files.
+// All that the program prints goes through here.
 namespace hinge::cli {
 
 /// For all ranks of a cluster but the first: from now on, nothing goes to standard error, and
@@ -22,14 +21,8 @@ void print_aside(std::string_view text);
 /// To standard error, each line made printable and marked as the program's.
 void print_error(std::string_view message);
 
-/// Makes Ctrl-C clear the progress bar before it ends the program.
+/// Makes Ctrl-C clear the progress bar, and any unfinished file, before it ends the program.
 void handle_interrupts();
-
-/// Runs `write`, which replaces a file. Ctrl-C waits for it, so as to leave no temporary file.
-void write_output(const std::function<void()>& write);
-
-/// For a long `write` to call now and then. It throws if Ctrl-C is waiting.
-void stop_if_interrupted();
 
 /// Shows on standard error, if that is a terminal and the work turns out to be long.
 class ProgressBar {

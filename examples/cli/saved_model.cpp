@@ -1,6 +1,5 @@
 #include "saved_model.hpp"
 
-#include "console.hpp"
 #include "hinge/io/model_file.hpp"
 
 namespace hinge::cli {
@@ -64,7 +63,7 @@ void SavedModel::save(const std::string& path) const {
                                 {"fills_missing", schema.fills_missing},
                                 {"means", means},
                                 {"search", search}}}});
-  write_output([&] { save_model(std::filesystem::path(path), model, metadata); });
+  save_model(std::filesystem::path(path), model, metadata);
 }
 
 std::vector<std::string> SavedModel::feature_names() const {

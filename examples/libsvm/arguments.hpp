@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -9,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/io/atomic_file.hpp"
 #include "hinge/io/scanner.hpp"
 
 namespace svm {
@@ -57,6 +60,14 @@ class Arguments {
     return *value;
   }
 
+  double number_or_infinity() {
+    const char* const word = text().c_str();
+    char* end = nullptr;
+    if (std::strtod(word, &end) == HUGE_VAL && *end == '\0') return HUGE_VAL;
+    --next_;
+    return number();
+  }
+
   int integer(int least, int most) {
     const double value = number();
     require(value >= least && value <= most && value == static_cast<int>(value),
@@ -87,14 +98,13 @@ class Arguments {
   std::vector<std::string> files_;
 };
 
-/// Refuses, before any work is done, an output that would destroy an input or has no folder.
+/// Refuses, before any work is done, an output that would destroy an input or cannot be written.
 inline void check_output(const std::filesystem::path& output, const std::filesystem::path& input) {
   namespace fs = std::filesystem;
   std::error_code absent;
   require(!fs::is_regular_file(output, absent) || !fs::equivalent(output, input, absent),
           {"writing ", output.string(), " would destroy the input ", input.string()});
-  require(!output.has_parent_path() || fs::is_directory(output.parent_path(), absent),
-          {"cannot write ", output.string(), ": there is no such folder"});
+  hinge::check_writable(output);
 }
 
 }  // namespace svm

@@ -63,14 +63,12 @@ class Pipeline {
     });
     for (const std::string& line : lines) out_ << line;
     for (std::size_t i = 0; i < truths_.size(); ++i) score_.add(truths_[i], predictions[i]);
-    written_ += x.rows();
     truths_.clear();
     rows_.offsets.resize(1);
     rows_.columns.clear();
     rows_.values.clear();
   }
 
-  Index written() const { return written_; }
   const Score& score() const { return score_; }
 
  private:
@@ -80,7 +78,6 @@ class Pipeline {
   hinge::detail::SparseRows rows_;
   Index width_ = 0;
   std::vector<double> truths_;
-  Index written_ = 0;
   Score score_;
 };
 
@@ -118,7 +115,6 @@ void svm_predict(Arguments& arguments) {
         input, files[0], [&](const hinge::Dataset& batch) { pipeline.add(batch, files[0]); },
         hinge::LabelColumn::Optional, numbering);
     pipeline.flush();
-    require(pipeline.written() > 0, {files[0], " has no rows"});
     score = pipeline.score();
   });
   if (arguments.has("-q")) return;

@@ -4,11 +4,13 @@
 #include <exception>
 #include <new>
 
+#include "../signals.hpp"
 #include "arguments.hpp"
 
 namespace svm {
 
 int run(const Program& program, int argc, char** argv) {
+  tidy_up_on_signals();
   try {
     Arguments arguments(program.name, {argv + 1, argv + argc});
     if (argc == 1 || arguments.asks_for_help()) {

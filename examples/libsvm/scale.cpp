@@ -103,7 +103,7 @@ void svm_scale(Arguments& arguments) {
     survey.add(batch);
     if (!rewinds) kept.push_back(batch);
   });
-  require(survey.rows() > 0, {flags.data_file, " has no rows"});
+  require(survey.rows() > 0 || flags.restore_file, {flags.data_file, " has no rows"});
   if (!flags.restore_file) ranges = fitted_ranges(flags, survey);
   if (flags.save_file) hinge::write_libsvm_ranges(*flags.save_file, ranges);
 

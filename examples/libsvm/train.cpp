@@ -16,7 +16,9 @@ void settle(TrainFlags& flags, const TrainingSet& data, const Arguments& argumen
     flags.kernel.gamma = 1 / static_cast<double>(std::max<Index>(1, data.x.cols() - 1));
   }
   for (const auto& [label, weight] : flags.weights) {
-    if (std::count(data.labels.begin(), data.labels.end(), label) > 0) {
+    if (flags.allows_no_errors()) {
+      arguments.warn({"-w", label, " has no effect: a hard margin allows no errors"});
+    } else if (std::count(data.labels.begin(), data.labels.end(), label) > 0) {
       flags.options.class_weights.given.emplace_back(label, weight);
     } else {
       arguments.warn({"-w", label, " has no effect: ", flags.data_file, " has no such label"});
@@ -64,6 +66,7 @@ void svm_train(Arguments& arguments) {
   settle(flags, data, arguments);
   switch (flags.type) {
     case LibsvmType::CSvc:
+      if (flags.allows_no_errors()) return train_with(hinge::HardMargin{}, data, flags, arguments);
       return train_with(hinge::SoftMargin{flags.c}, data, flags, arguments);
     case LibsvmType::NuSvc:
       return train_with(hinge::NuSvm{flags.nu}, data, flags, arguments);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <string>
@@ -26,7 +27,7 @@ Trains a support vector machine, and writes it in LIBSVM's format.
   -d degree     default 3
   -g gamma      default 1 / the highest feature index
   -r coef0      default 0
-  -c cost       C, for types 0, 3 and 4; default 1
+  -c cost       C, for types 0, 3 and 4; default 1; inf gives type 0 a hard margin
   -n nu         for types 1, 2 and 4; default 0.5
   -p epsilon    half the width of type 3's tube; default 0.1
   -wi weight    weighs the class labelled i, as in -w-1 5; for types 0 and 1
@@ -40,6 +41,11 @@ Trains a support vector machine, and writes it in LIBSVM's format.
 The model goes by default to the training file's name plus .model, in the current folder.
 OMP_NUM_THREADS limits the threads.
 )";
+
+/// A model file holds a class's label as a whole number of 32 bits.
+inline bool is_class_label(double label) {
+  return label == std::trunc(label) && std::abs(label) <= std::numeric_limits<int>::max();
+}
 
 struct TrainFlags {
   explicit TrainFlags(Arguments& arguments) {
@@ -58,6 +64,8 @@ struct TrainFlags {
   }
 
   bool classifies() const { return is_classification(type); }
+  /// Scripts ask for a hard margin with a C such as inf or 1e100.
+  bool allows_no_errors() const { return type == LibsvmType::CSvc && c == hinge::max_c; }
   bool regresses() const { return is_regression(type); }
 
   LibsvmType type = LibsvmType::CSvc;
@@ -76,9 +84,10 @@ struct TrainFlags {
  private:
   void read(const std::string& flag, Arguments& arguments) {
     if (flag.starts_with("-w")) {
-      const auto label = hinge::detail::read_integer(flag.substr(2));
-      require(label.has_value(), {excerpt(flag), " needs a class's label, as in -w1 or -w-1"});
-      weights.try_emplace(*label, 1).first->second *= arguments.number();
+      const std::optional<double> label = hinge::detail::read_number(flag.substr(2));
+      require(label && is_class_label(*label),
+              {excerpt(flag), " needs a class's label, a whole number, as in -w1 or -w-1"});
+      weights.try_emplace(static_cast<Index>(*label), 1).first->second *= arguments.number();
       return;
     }
     // clang-format off
@@ -88,7 +97,7 @@ struct TrainFlags {
       case 'd': kernel.degree = arguments.integer(0, 1000); break;
       case 'g': kernel.gamma = arguments.number(); break;
       case 'r': kernel.coef0 = arguments.number(); break;
-      case 'c': c = arguments.number(); break;
+      case 'c': c = std::min(arguments.number_or_infinity(), hinge::max_c); break;
       case 'n': nu = arguments.number(); break;
       case 'p': epsilon = arguments.number(); break;
       case 'b': probabilities = arguments.integer(0, 1) == 1; break;

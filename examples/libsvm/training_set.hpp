@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <set>
 #include <vector>
 
@@ -35,7 +34,7 @@ struct TrainingSet : hinge::Dataset {
     for (Index i = 0; i < y.size(); ++i) {
       if (!seen.insert(y[i]).second) continue;
       require(
-          y[i] == std::trunc(y[i]) && std::abs(y[i]) <= std::numeric_limits<int>::max(),
+          is_class_label(y[i]),
           {name, ", row ", i + 1, ": the label ", hinge::detail::number_text(y[i]),
            " is not a whole number of 32 bits, as a class's must be; for regression, use -s 3"});
       labels.push_back(static_cast<int>(y[i]));

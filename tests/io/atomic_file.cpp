@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,6 +14,7 @@
 
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/skip.hpp"
 
 namespace hinge::test {
 namespace {
@@ -80,6 +82,54 @@ TEST_CASE("A failed save leaves the old file whole and nothing beside it") {
   }
   CHECK(read_file(path) == "old");
   CHECK(files_in(folder) == 1);
+}
+
+TEST_CASE("A process that is killed during a save leaves nothing behind") {
+  const TemporaryFolder folder;
+  const auto path = folder.write("model", "old");
+  skip_unless(detail::OutputFile("probe").create_unnamed(path),
+              "this file system has no unnamed files");
+  const pid_t child = fork();
+  if (child == 0) {
+    detail::write_atomically(path, [](std::ostream& stream) {
+      stream << "half" << std::flush;
+      std::raise(SIGKILL);
+    });
+  }
+  int status = 0;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  CHECK(WTERMSIG(status) == SIGKILL);
+  CHECK(read_file(path) == "old");
+  CHECK(files_in(folder) == 1);
+}
+
+TEST_CASE("A signal handler can remove the temporary files that have names") {
+  const TemporaryFolder folder;
+  const detail::TemporaryName first(folder.write("first", ""));
+  detail::TemporaryName finished(folder.write("second", "whole"));
+  REQUIRE(!finished.rename(folder / "model"));
+  remove_unfinished_files();
+  CHECK(read_file(folder / "model") == "whole");
+  CHECK(files_in(folder) == 1);
+}
+
+TEST_CASE("An output can be checked before the work, and is left as it was") {
+  const TemporaryFolder folder;
+  REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  check_writable(folder.write("old", "old"));
+  check_writable(folder / "new");
+  check_writable(folder / "pipe");
+  check_writable("/dev/null");
+  CHECK(read_file(folder / "old") == "old");
+  CHECK(files_in(folder) == 2);
+
+  std::filesystem::create_symlink("no/model", folder / "link");
+  CHECK_THROWS_WITH(check_writable(folder / "link"), ContainsSubstring("link: No such file"));
+  CHECK_THROWS_WITH(check_writable(folder / "old/model"), ContainsSubstring("Not a directory"));
+  CHECK_THROWS_WITH(check_writable(folder / "new/"), ContainsSubstring("No such file"));
+  CHECK_THROWS_WITH(check_writable(folder / std::string(300, 'm')), ContainsSubstring("too long"));
+  CHECK_THROWS_WITH(check_writable(folder.path()), ContainsSubstring("Is a directory"));
+  CHECK_THROWS_AS(check_writable(""), Error);
 }
 
 TEST_CASE("Two saves in one folder do not share a temporary file") {

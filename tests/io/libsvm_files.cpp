@@ -125,8 +125,10 @@ TEST_CASE("A large RBF model keeps double precision where its terms cancel") {
              WithinAbs(expected, 1e-4));
 }
 
-TEST_CASE("A LIBSVM model that is cut short anywhere is refused") {
-  for (std::size_t size = 0; size < three_classes.size(); ++size) {
+// The format has no end mark, so a last line that is cut looks like a shorter support vector.
+TEST_CASE("A LIBSVM model that is cut short before its last line is refused") {
+  for (std::size_t size = 0; size <= three_classes.rfind('\n', three_classes.size() - 2) + 1;
+       ++size) {
     CHECK_THROWS_AS(model_from(three_classes.substr(0, size)), Error);
   }
 }
@@ -191,11 +193,14 @@ TEST_CASE("A range file is read, applied and written back") {
   CHECK(read_file(folder / "range") == text);
 }
 
+TEST_CASE("A range file needs no last line end") {
+  CHECK(ranges_from("x\n-1 1\n1 2 6").features == std::vector<LibsvmRanges::Feature>{{1, {2, 6}}});
+}
+
 TEST_CASE("A corrupt range file is refused with the cause") {
   const auto [text, message] = GENERATE(table<std::string, std::string>(
       {{"", "cut short"},
        {"y\n0 1\n", "cut short"},
-       {"x\n-1 1\n1 2 6", "line 3: the file ends within this line"},
        {"1 1:2\n", "expected x"},
        {"x\n1 1\n", "line 2: the lower end, 1, is not below"},
        {"x\n-1 1\n1 2\n", "line 3: \"\": the upper end is missing"},

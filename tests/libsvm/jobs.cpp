@@ -154,7 +154,9 @@ TEST_CASE("Mistakes on the command line are named, and no file is harmed") {
        {"svm-train -s 3 -w1 2 @data @model", "needs -s 0 or -s 1"},
        {"svm-train -t 4 @data @model", "starts with 0:serial"},
        {"svm-train @data @data", "would destroy"},
-       {"svm-train @data @nowhere/model", "no such folder"},
+       {"svm-train @missing @nowhere/model", "nowhere/model: No such file"},
+       {"svm-train @missing @.", "Is a directory"},
+       {"svm-train @missing /proc/model", "cannot write /proc/model"},
        {"svm-train @missing @model", "cannot open"},
        {"svm-train @fractions @model", "row 2: the label 1.5 is not a whole number"},
        {"svm-train @alike @model", "only one class"},
@@ -162,8 +164,7 @@ TEST_CASE("Mistakes on the command line are named, and no file is harmed") {
        {"svm-predict @data @model @model", "would destroy"},
        {"svm-predict @data @model @data", "would destroy"},
        {"svm-predict @model @data @out", "not a LIBSVM model"},
-       {"svm-predict -b 1 @data @model @out", "train it with -b 1"},
-       {"svm-predict /dev/null @model @out", "has no rows"}}));
+       {"svm-predict -b 1 @data @model @out", "train it with -b 1"}}));
   const Workshop shop;
   shop.write("data", "1 1:1\n2 1:2\n");
   shop.write("fractions", "1 1:1\n1.5 1:2\n");

@@ -1,10 +1,7 @@
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
 
 #include "commands/commands.hpp"
+#include "hinge/io/atomic_file.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -23,10 +20,7 @@ void check_output(const std::string& output, const Settings& settings) {
   if (output.empty()) return;
   if (output == "-") refuse("-o takes a file's name; for standard output, use /dev/stdout");
   if (fs::is_directory(path, absent)) refuse("cannot write {}: it is a folder", output);
-  const fs::path needed = fs::exists(path, absent) ? path : fs::absolute(path).parent_path();
-  if (::access(needed.c_str(), W_OK) != 0) {
-    refuse("cannot write {}: {}", output, std::strerror(errno));
-  }
+  check_writable(path);
 }
 
 }  // namespace hinge::cli

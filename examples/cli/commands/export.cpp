@@ -55,7 +55,7 @@ void export_libsvm(const SavedModel& saved, const Settings& settings, Json& repo
                    .labels = libsvm_labels(model.classes(), report)};
   file.sigmoids = model.readout().sigmoids;
   file.first_index = first_index_of(model);
-  write_output([&] { write_libsvm_model(settings.output, file, range); });
+  write_libsvm_model(settings.output, file, range);
 }
 
 }  // namespace
@@ -67,8 +67,7 @@ void run_export(const Settings& settings) {
   Json report{{"format", to_c ? "c" : "libsvm"}, {"saved_as", settings.output}};
   if (to_c) {
     const std::string prefix = settings.prefix.empty() ? "model" : settings.prefix;
-    write_output(
-        [&] { write_c_header(std::filesystem::path(settings.output), saved.model, prefix); });
+    write_c_header(std::filesystem::path(settings.output), saved.model, prefix);
     report["use"] = fmt::format("include it, and pass raw features to {}_predict", prefix);
   } else {
     export_libsvm(saved, settings, report);

@@ -155,8 +155,7 @@ void run_plot(const Settings& settings) {
   const SavedModel saved = SavedModel::load(settings.model, settings.threads);
   const std::string svg =
       settings.grid ? draw_search(saved, settings) : draw_model(saved, settings);
-  write_output(
-      [&] { detail::write_atomically(settings.output, [&](std::ostream& out) { out << svg; }); });
+  detail::write_atomically(settings.output, [&](std::ostream& out) { out << svg; });
 }
 
 }  // namespace hinge::cli

@@ -99,13 +99,8 @@ void run_predict(const Settings& settings) {
   if (settings.output.empty()) {
     predict_all(print);
   } else {
-    write_output([&] {
-      detail::write_atomically(settings.output, [&](std::ostream& out) {
-        predict_all([&](std::string_view text) {
-          stop_if_interrupted();
-          out << text;
-        });
-      });
+    detail::write_atomically(settings.output, [&](std::ostream& out) {
+      predict_all([&](std::string_view text) { out << text; });
     });
   }
   Json report = scores.report();

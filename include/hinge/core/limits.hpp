@@ -15,4 +15,6 @@ inline constexpr Index max_classes = 4096;
 /// The longest line of a text file: room for over ten million features in one row.
 inline constexpr Index max_line_bytes = Index{256} << 20U;
 
+inline constexpr double max_c = 1e30;
+
 }  // namespace hinge

@@ -12,6 +12,7 @@
 #include "hinge/core/index.hpp"
 #include "hinge/io/numbers.hpp"
 #include "hinge/io/output_file.hpp"
+#include "hinge/io/temporary_name.hpp"
 
 namespace hinge::detail {
 
@@ -44,25 +45,27 @@ inline void write_contents(OutputFile& file, WriteContents write) {
   if (stream.fail()) file.refuse(std::make_error_code(std::errc::io_error));
 }
 
+/// A hidden name beside the target, for which claim(name) has succeeded.
+inline std::filesystem::path claim_name(const std::filesystem::path& target,
+                                        FunctionRef<bool(const std::filesystem::path&)> claim) {
+  for (Index attempt = 0;; ++attempt) {
+    std::filesystem::path name = target.parent_path() / join({".hinge-", attempt, ".tmp"});
+    if (claim(name)) return name;
+  }
+}
+
+/// Where it can, the new file gets a name only once it is whole.
 inline void replace_file(OutputFile& file, const std::filesystem::path& target,
                          WriteContents write) {
-  std::filesystem::path temporary;
-  Index attempt = 0;
-  do {
-    temporary = target.parent_path() / join({".hinge-", attempt++, ".tmp"});
-  } while (!file.create(temporary, target));
-
-  std::error_code error;
-  try {
-    write_contents(file, write);
-    file.flush_to_disk();
-    file.close();
-    std::filesystem::rename(temporary, target, error);
-    if (error) file.refuse(error);
-  } catch (...) {
-    std::filesystem::remove(temporary, error);
-    throw;
+  std::optional<TemporaryName> name;
+  if (!file.create_unnamed(target)) {
+    name.emplace(claim_name(target, [&](const auto& path) { return file.create(path, target); }));
   }
+  write_contents(file, write);
+  file.flush_to_disk();
+  if (!name) name.emplace(claim_name(target, [&](const auto& path) { return file.link(path); }));
+  file.close();
+  if (const std::error_code error = name->rename(target)) file.refuse(error);
 }
 
 /// Calls write(stream) to produce the file at `path`. If anything fails, the old file is left whole
@@ -74,6 +77,7 @@ void write_atomically(const std::filesystem::path& path, WriteContents write) {
   const std::filesystem::path target = follow_links(path);
   std::error_code unknown;  // Opening the file then reports the cause.
   const file_type type = std::filesystem::status(target, unknown).type();
+  if (path.empty()) file.refuse(std::make_error_code(std::errc::no_such_file_or_directory));
   if (const std::optional<Index> descriptor = descriptor_named(target)) {
     file.share(static_cast<int>(*descriptor));
   } else if (type == file_type::regular || type == file_type::not_found) {
@@ -87,3 +91,25 @@ void write_atomically(const std::filesystem::path& path, WriteContents write) {
 }
 
 }  // namespace hinge::detail
+
+namespace hinge {
+
+/// Throws now if saving to `path` would be refused later, after a long training. It makes the first
+/// steps of a save, and changes nothing.
+inline void check_writable(const std::filesystem::path& path) {
+  const std::filesystem::path target = detail::follow_links(path);
+  // Opening a pipe would wait for its reader, and closing it would then end that reader's input.
+  if (std::error_code absent; std::filesystem::is_fifo(target, absent)) return;
+  struct Opened {};
+  try {
+    detail::write_atomically(path, [](std::ostream&) { throw Opened(); });
+  } catch (const Opened&) {
+    return;
+  }
+}
+
+/// For a handler of a signal that ends the program. On a file system that has no unnamed files, it
+/// removes the temporary file of a save that is under way.
+inline void remove_unfinished_files() { detail::TemporaryName::remove_all(); }
+
+}  // namespace hinge

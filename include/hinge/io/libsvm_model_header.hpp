@@ -26,6 +26,8 @@ class LibsvmHeader {
       lines.end_line();
       keys_.push_back(key);
     }
+    // R's e1071 writes these two lines for every type of model.
+    if (!classifies()) labels.clear(), counts.clear();
     check();
   }
 

@@ -87,9 +87,11 @@ class RowParser {
       double value = 0;
       const Index length = scan.digits(index);
       if (length == 0 || length > 19 || index > max_feature_index || index < first_index ||
-          !scan.skip(":") || !scan.number(value)) {
+          !scan.skip(":")) {
         refuse_feature(feature.peek_word());
       }
+      if (const Scanner colon = scan; !scan.number(value))
+        scan = padded_value(feature, colon, value);
       index -= first_index;
       if (last == std::ssize(rows.values)) make_room(rows);
       rows.indices[last] = static_cast<int>(index);
@@ -104,6 +106,12 @@ class RowParser {
     }
     rows.width = std::max(rows.width, previous + 1);
     rows.ends.push_back(static_cast<int>(last));
+    return scan;
+  }
+
+  /// A format such as %d:%7.3f puts spaces between the colon and the value.
+  HINGE_NOINLINE Scanner padded_value(Scanner feature, Scanner scan, double& value) const {
+    if (!scan.find_word() || !scan.number(value)) refuse_feature(feature.peek_word());
     return scan;
   }
 
@@ -141,7 +149,7 @@ class RowParser {
       const Index index = keys[k] / size;
       Index place = keys[k] % size;
       if (k > 0 && index == rows.indices[first + k - 1]) {
-        while (scan.find_word() && place-- > 0) scan.word();
+        while (scan.find_word() && (scan.peek_word().find(':') == npos || place-- > 0)) scan.word();
         refuse(scan.word(), {"index ", index + first_index_, " is repeated in this row"});
       }
       rows.indices[first + k] = static_cast<int>(index);

@@ -43,6 +43,9 @@ class OutputFile : public std::streambuf {
     return file_ != nullptr;
   }
 
+  bool create_unnamed(const std::filesystem::path& /*replaced*/) { return false; }
+  bool link(const std::filesystem::path& /*path*/) { return false; }
+
   void flush_to_disk() { check(sync() == 0 && ::_commit(::_fileno(file_)) == 0); }
 #else
   /// Writes at the current position of a descriptor that the process already has open.
@@ -51,23 +54,31 @@ class OutputFile : public std::streambuf {
     adopt(::fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
   }
 
-  /// Creates a file with the owner and permissions of `replaced`, if there is such a file and it
-  /// may be written. False if `path` is taken.
+  /// Creates a file that is to take the place of `replaced`. False if `path` is taken.
   bool create(const std::filesystem::path& path, const std::filesystem::path& replaced) {
-    struct stat old {};
-    const bool replacing = ::stat(replaced.c_str(), &old) == 0;
-    check(!replacing || ::access(replaced.c_str(), W_OK) == 0);
-    const int descriptor =
-        ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replacing ? 0600 : 0666);
-    if (descriptor < 0 && errno == EEXIST) return false;
-    adopt(descriptor);
-    if (replacing) {
-      // Only root may give a file away. Another group must not inherit the old group's rights.
-      const bool same_group = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
-                              ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
-      ::fchmod(descriptor, old.st_mode & (same_group ? 0777U : 0707U));  // FAT has no modes.
-    }
-    return true;
+    const bool created = open_like(replaced, path, O_CREAT | O_EXCL);
+    check(created || errno == EEXIST);
+    return created;
+  }
+
+  /// The same without a name, so that nothing is left however the process ends. False where the
+  /// system has no such files: they need Linux, its /proc, and one of the usual local file systems.
+  bool create_unnamed([[maybe_unused]] const std::filesystem::path& replaced) {
+#ifdef O_TMPFILE
+    return ::access("/proc/self/fd", X_OK) == 0 &&
+           open_like(replaced, replaced.parent_path() / ".", O_TMPFILE);
+#else
+    return false;
+#endif
+  }
+
+  /// Names an unnamed file. False if `path` is taken.
+  bool link(const std::filesystem::path& path) {
+    const std::string self = join({"/proc/self/fd/", ::fileno(file_)});
+    const bool linked =
+        ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    check(linked || errno == EEXIST);
+    return linked;
   }
 
   /// EINVAL means that the file system has no such operation.
@@ -91,6 +102,25 @@ class OutputFile : public std::streambuf {
   }
 
 #ifndef _WIN32
+  /// The new file gets the owner and permissions of `replaced`, if there is such a file.
+  bool open_like(const std::filesystem::path& replaced, const std::filesystem::path& path,
+                 int flags) {
+    struct stat old {};
+    const bool replacing = ::stat(replaced.c_str(), &old) == 0;
+    check(replacing ? ::access(replaced.c_str(), W_OK) == 0 : errno == ENOENT);
+    const int descriptor =
+        ::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, replacing ? 0600 : 0666);
+    if (descriptor < 0) return false;
+    adopt(descriptor);
+    if (replacing) {
+      // Only root may give a file away. Another group must not inherit the old group's rights.
+      const bool same_group = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                              ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+      ::fchmod(descriptor, old.st_mode & (same_group ? 0777U : 0707U));  // FAT has no modes.
+    }
+    return true;
+  }
+
   void adopt(int descriptor) {
     check(descriptor >= 0);
     std::FILE* const file = ::fdopen(descriptor, "wb");

@@ -64,7 +64,6 @@ class TextBlocks {
       require(length <= max_line_bytes,
               {name_, ", line ", line, ": longer than the limit of ", max_line_bytes, " bytes"});
       if (ended_) {
-        unfinished_ = !buffer_.empty() && !buffer_.ends_with('\n') && !buffer_.ends_with('\r');
         if (!buffer_.empty() && !buffer_.ends_with('\n')) buffer_ += '\n';
         used_ = buffer_.size();
       } else if (length < text.size()) {
@@ -73,9 +72,6 @@ class TextBlocks {
     }
     return {buffer_.data(), used_};
   }
-
-  /// Whether the stream has ended without ending its last line.
-  bool unfinished() const { return unfinished_; }
 
  private:
   void read_more() {
@@ -101,7 +97,6 @@ class TextBlocks {
   std::size_t used_ = 0;  // The size of the block last returned.
   bool started_ = false;
   bool ended_ = false;
-  bool unfinished_ = false;
 };
 
 }  // namespace hinge::detail

@@ -22,19 +22,11 @@ class TextLines {
   bool next() {
     do {
       if (rest_.empty()) rest_ = blocks_.next(line_ + 1);
-      if (rest_.empty()) {
-        // A number that has lost its last digits is still a number.
-        if (blocks_.unfinished() && has_words_) {
-          refuse({"the file ends within this line, so it may be cut short; if it is whole, add a ",
-                  "line end"});
-        }
-        return false;
-      }
+      if (rest_.empty()) return false;
       ++line_;
       scan_ = Scanner(take_lines(rest_, 0).data());
       scan_.skip("\xEF\xBB\xBF");
-      has_words_ = has_word();
-    } while (!has_words_);
+    } while (!has_word());
     return true;
   }
 
@@ -85,7 +77,6 @@ class TextLines {
   std::string_view rest_;  ///< The block's lines after this one.
   Scanner scan_{"\n"};
   Index line_ = 0;
-  bool has_words_ = false;
 };
 
 }  // namespace hinge::detail

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "hinge/core/limits.hpp"
 #include "hinge/learners/tasks.hpp"
 #include "hinge/solver/solver.hpp"
 
@@ -36,7 +37,7 @@ concept SupervisedFormulation = Formulation<F> && !NoveltyFormulation<F>;
 namespace detail {
 
 inline void check_c(double c) {
-  require(is_finite(c) && c > 0 && c <= 1e30, {"C must be above 0 and at most 1e30, not ", c});
+  require(is_finite(c) && c > 0 && c <= max_c, {"C must be above 0 and at most 1e30, not ", c});
 }
 
 inline void check_nu(double nu) {

@@ -58,7 +58,9 @@ class Tasks {
   /// The targets must outlive it.
   Tasks(const Targets& targets, const Options& options)
       : targets_(targets),
-        weighted_(!options.class_weights.empty() || !options.sample_weights.values.empty()),
+        weighted_(!options.class_weights.empty() ||
+                  std::any_of(targets.weights.begin(), targets.weights.end(),
+                              [](double weight) { return weight != 0 && weight != 1; })),
         scale_targets_(options.scale_targets.value_or(options.scaling != Scale::None)) {
     if (targets.goal != Goal::Classification) {
       require(options.class_weights.empty(), {"class_weights apply to classification only"});
@@ -84,6 +86,7 @@ class Tasks {
   const Sides& sides(Index t) const { return sides_[t]; }
   Index classes() const { return std::ssize(members_); }
   const std::vector<Index>& members(int label) const { return members_[label]; }
+  /// Whether weights do more than leave rows out.
   bool weighted() const { return weighted_; }
 
   /// Whether each task has all the rows.
