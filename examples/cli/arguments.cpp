@@ -178,6 +178,11 @@ void add_learning(CLI::App& app, Settings& s, bool tuning) {
   add_table_options(app, s, true);
   add_model_options(app, s.learning, tuning);
   add_threads(app, s);
+  app.add_flag_callback(
+      "--mpi", [&s] { s.mpi = true; },
+      "share the work among MPI's ranks (default: if mpirun started hinge)");
+  app.add_flag_callback(
+      "--no-mpi", [&s] { s.mpi = false; }, "work alone, even under mpirun");
 }
 
 void add_predict(CLI::App& app, Settings& s) {

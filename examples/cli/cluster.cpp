@@ -1,10 +1,11 @@
 #include "cluster.hpp"
 
-#include <cstdlib>
+#include <cstdint>
 #include <exception>
 #include <new>
 
 #include "console.hpp"
+#include "launcher.hpp"
 #include "text.hpp"
 
 #ifdef HINGE_WITH_MPI
@@ -25,20 +26,21 @@ int exit_code_of(const std::function<void()>& work) try {
   return 1;
 }
 
-/// Starting MPI takes a third of a second, so it is done only when a launcher asks for it.
-bool is_launched_by_mpi() {
-  return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_SIZE") != nullptr ||
-         std::getenv("PMIX_RANK") != nullptr;
-}
-
 }  // namespace
 
 int run_on_cluster(const Settings& settings, const std::function<void(const Options&)>& command) {
   const Options alone{.threads = settings.threads};
   const bool learns = settings.command == Command::Train || settings.command == Command::Tune;
-  if (!learns || !is_launched_by_mpi()) return exit_code_of([&] { command(alone); });
+  // Starting MPI takes a third of a second, so it is done only when it is asked for.
+  if (!learns || !settings.mpi.value_or(is_launched_by_mpi()))
+    return exit_code_of([&] { command(alone); });
 #ifdef HINGE_WITH_MPI
   const mpi::Session session;  // Outlives the error message, which mpirun might otherwise cut off.
+  // Ranks that write different models have different jobs.
+  const auto output = static_cast<std::int64_t>(std::hash<std::string>()(settings.output));
+  if (!settings.mpi && !detail::Communicator(MPI_COMM_WORLD).all_equal(output)) {
+    return exit_code_of([&] { command(alone); });
+  }
   if (session.rank() != 0) silence();
   return exit_code_of([&] {
     if (session.size() > 1 && settings.data == "-")
@@ -47,6 +49,8 @@ int run_on_cluster(const Settings& settings, const std::function<void(const Opti
     mpi::together(spread, [&] { command(spread); });
   });
 #else
+  if (settings.mpi)
+    return exit_code_of([] { refuse("--mpi: this program was built without MPI"); });
   print_error("this program was built without MPI, so each rank does all the work");
   return exit_code_of([&] { command(alone); });
 #endif

@@ -63,6 +63,7 @@ struct Settings {
   ColumnOptions columns;
   LearnerSettings learning;
   int threads = 0;
+  std::optional<bool> mpi;
   bool json = false;
   bool allow_unseen = false;
 
