@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "hinge/io/libsvm_data.hpp"
 #include "libsvm_columns.hpp"
@@ -20,7 +21,9 @@ constexpr double no_label = std::numeric_limits<double>::quiet_NaN();
 class Truth {
  public:
   explicit Truth(const AnyModel& model)
-      : model_(model), outcomes_(positions_of(outcomes_of(model))) {}
+      : model_(model), outcomes_(positions_of(outcomes_of(model))) {
+    for (const auto& [outcome, position] : outcomes_) spellings_.emplace(folded(outcome), outcome);
+  }
 
   double of_number(double label) const {
     return outcomes_.empty() ? label : of_text(label_text(label));
@@ -37,11 +40,22 @@ class Truth {
       }
     }
     if (is_missing(cell)) return no_label;
-    if (!outcomes_.empty()) return of_text(cell);
+    if (!outcomes_.empty()) return of_word(table, column);
     refuse("{}: {} {}", table.place(table.line(), column), cited(cell), table.number_fault(cell));
   }
 
  private:
+  /// Another spelling of a class would count as a mistake in every row.
+  double of_word(const Table& table, Index column) const {
+    const std::string_view cell = table.cell(column);
+    if (const auto alike = spellings_.find(folded(cell));
+        alike != spellings_.end() && !find_text(outcomes_, cell)) {
+      refuse("{}: the label {} looks like another spelling of the class {}; make them the same",
+             table.place(table.line(), column), cited(cell), cited(alike->second));
+    }
+    return of_text(cell);
+  }
+
   double of_text(std::string_view label) const {
     if (const std::optional<int> outcome = find_text(outcomes_, label)) return *outcome;
     return model_.kind() == ModelKind::Classifier ? static_cast<double>(outcomes_.size())
@@ -50,6 +64,7 @@ class Truth {
 
   const AnyModel& model_;
   Positions outcomes_;
+  std::map<std::string, std::string> spellings_;  // From each outcome, folded.
 };
 
 void libsvm_batches(Input& input, const SavedModel& saved, const Settings& settings,
@@ -95,7 +110,7 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
   const Index width = std::ssize(schema.columns) + std::ssize(saved.model.machines());
   const Index batch_rows = std::clamp<Index>((Index{1} << 20U) / width, 16, 8192);
 
-  table.start();
+  if (!table.next()) return {input.name() + " has no rows"};
   for (bool more = true; more;) {
     detail::ParsedRows rows;
     for (; more && std::ssize(rows.labels) < batch_rows; more = table.next()) {
@@ -123,6 +138,7 @@ std::vector<std::string> outcomes_of(const AnyModel& model) {
 
 std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
                                         const Settings& settings, const Consume& consume) {
+  if (input.is_blank()) return {input.name() + " has no rows"};
   if (!input.is_libsvm()) return table_batches(input, saved, settings, consume);
   libsvm_batches(input, saved, settings, consume);
   return {};

@@ -43,6 +43,11 @@ void Scores::add(const Dataset& batch, const std::vector<double>& predicted) {
   }
 }
 
+bool Scores::has_only_new_classes() const {
+  const Index count = confusion_.counts.rows();
+  return count > 0 && confusion_.counts.topRows(count - 1).sum() == 0;
+}
+
 Json Scores::report() const {
   if (rows_ == 0) return Json::object();
   Json scores{{"rows", rows_}};

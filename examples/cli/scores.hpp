@@ -25,6 +25,9 @@ class Scores {
   /// Empty if no row had a label.
   Json report() const;
 
+  /// Whether no label is a class that the model knows.
+  bool has_only_new_classes() const;
+
  private:
   ConfusionMatrix confusion_;  // The last class stands for all labels that the model lacks.
   detail::Moments truth_;

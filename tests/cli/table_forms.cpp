@@ -58,6 +58,11 @@ std::vector<std::pair<std::string, std::string>> forms_of_fruit() {
       {"pandas' row numbers, read and saved", row_numbered("Unnamed: 0,", "")},
       {"R's write.csv", row_numbered("\"\",", "\"")},
       {"R's write.table", replaced(row_numbered("", "\""), ",", "\t")},
+      {"row numbers with no name", row_numbered("", "")},
+      {"aligned with spaces",
+       each_line(
+           replaced(replaced(fruit, "dark blue", "\"dark blue\""), ",", "   "),
+           [](const std::string& line, int n) { return std::string(n % 3, ' ') + line + " "; })},
       {"an ID column", row_numbered("Id,", "")},
       {"a quote in a name", replaced(fruit, "size", "size (\")")},
       {"a line break in a name", replaced(fruit, "size", "\"size\n(cm)\"")},
@@ -122,6 +127,12 @@ TEST_CASE_METHOD(Workspace, "A doubtful table is refused with the place and the 
       {"", "has no rows"},
       {std::string("\xFF\xFEx\0,\0y\0", 8), "UTF-16"},
       {"PK\3\4", "save the sheet as CSV"},
+      {read_file(input_path("tables/table.arff")), "ARFF"},
+      {"[\n  {\n    \"a\": 1,\n    \"y\": \"p\"\n  }\n]\n", "is JSON"},
+      {"{\"a\": 1, \"y\": \"p\"}\n{\"a\": 2, \"y\": \"q\"}\n", "JSON Lines"},
+      {"a,y\n7,1,p\n3,2,q\n9,3,p\n", "the header has 2 names, but the rows have 3 cells"},
+      {replaced(fruit, "950,green", "950,7"),
+       R"(line 4, column "colour": "7" is a number, but 7 of)"},
   }));
   write("t.csv", text);
   CHECK_THAT(refusal("hinge train t.csv -o m"), ContainsSubstring(message));

@@ -26,6 +26,10 @@ Json score_file(Input& input, const SavedModel& saved, Settings settings,
   if (report.empty()) {
     refuse("{} has no labels to score by; hinge predict takes such a file", input.name());
   }
+  if (scores.has_only_new_classes()) {
+    refuse("no label in {} is one of the model's classes, {}", input.name(),
+           cited(saved.model.classes()));
+  }
   return report;
 }
 

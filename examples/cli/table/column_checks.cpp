@@ -20,6 +20,25 @@ struct Fault {
 
 bool is_feature(Role role) { return role == Role::Feature || role == Role::FilledFeature; }
 
+/// Whether words outnumber the numbers, so that it is a number that would be out of place.
+bool is_text(const ColumnValues& values) {
+  Index words = 0;
+  for (const Word& word : values.words()) {
+    words += is_missing(word.text) || is_number(word.text) ? 0 : word.count;
+  }
+  return values.number_count() == 0 || words > values.number_count();
+}
+
+/// Whether new rows are likely to have only values that these have: they are few, and they repeat.
+bool could_be_categories(const ColumnValues& values) {
+  const Index most = std::min<Index>(20, values.rows() / 2) - std::ssize(values.words());
+  std::set<double> numbers;
+  for (Index row = 0; row < values.rows() && std::ssize(numbers) <= most; ++row) {
+    if (!values.is_word(row)) numbers.insert(values.number_at(row));
+  }
+  return std::ssize(numbers) <= most;
+}
+
 std::optional<Fault> stray_word(const Table& table, const ColumnValues& values, Role role,
                                 const std::string& or_else) {
   const bool has_numbers = values.number_count() > 0 || role == Role::Weight;
@@ -106,16 +125,26 @@ bool is_named_as_id(const std::string& name) {
 
 std::optional<std::string> column_fault(const Table& table, const ColumnValues& values, Role role) {
   const std::string name = shell_word(table.names()[values.column()]);
-  std::string or_else;
-  if (role != Role::Weight) {
-    or_else = ", or take the cells as categories with --categorical " + name;
-  }
-  if (is_feature(role)) or_else += ", or leave the column out with --ignore " + name;
+  const std::string or_ignore =
+      is_feature(role) ? ", or leave the column out with --ignore " + name : "";
+  const std::string or_keep =
+      ", or if the cells are categories as written, use --categorical " + name;
+  const bool is_words = role != Role::Weight && is_text(values);
+  const bool is_free_text = is_words && is_identifier(table, values);
+  const bool may_keep = role != Role::Weight && could_be_categories(values);
+  const std::string or_else = (may_keep || (is_words && !is_free_text) ? or_keep : "") + or_ignore;
 
-  std::optional<Fault> fault = stray_word(table, values, role, or_else);
-  if (!fault && values.number_count() == 0 && !values.all_words()) {
-    fault = numbers_with_unit(values, or_else);
-    if (!fault && !is_identifier(table, values)) fault = respelled_word(values, or_else);
+  std::optional<Fault> fault;
+  if (!is_words || values.number_count() == 0) fault = stray_word(table, values, role, or_else);
+  if (!fault && is_words && !values.all_words()) {
+    fault = numbers_with_unit(values, (may_keep ? or_keep : "") + or_ignore);
+    if (!fault && !is_free_text && values.number_count() > 0) {
+      fault =
+          Fault{&values.first_number(),
+                fmt::format("is a number, but {} of the column's {} cells are not; correct it{}",
+                            values.rows() - values.number_count(), values.rows(), or_else)};
+    }
+    if (!fault && !is_free_text) fault = respelled_word(values, or_else);
   }
   if (!fault) return std::nullopt;
   const Word& word = *fault->word;
@@ -125,8 +154,8 @@ std::optional<std::string> column_fault(const Table& table, const ColumnValues& 
 
 bool is_identifier(const Table& table, const ColumnValues& values) {
   if (values.all_words()) return false;
-  if (values.number_count() == 0) {
-    Index filled = values.rows();
+  if (is_text(values)) {
+    Index filled = values.rows() - values.number_count();
     for (const Word& word : values.words()) filled -= word.text.empty() ? word.count : 0;
     const Index distinct = std::ssize(values.words());
     const auto is_dated = [](const Word& word) { return is_date(word.text); };

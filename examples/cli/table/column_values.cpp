@@ -21,7 +21,7 @@ void ColumnValues::add(Table& table) {
       if (std::ssize(codes_) == row) numbers_.resize(row);
       numbers_.push_back(*number);
       sum_ += *number;
-      ++number_count_;
+      if (number_count_++ == 0) first_number_ = {std::string(cell), table.line()};
       return;
     }
   }

@@ -34,6 +34,9 @@ class ColumnValues {
   /// The distinct words, in order of appearance.
   const std::vector<Word>& words() const { return words_; }
 
+  /// The first cell that is a number, as it was written.
+  const Word& first_number() const { return first_number_; }
+
   bool is_word(Index row) const { return row < std::ssize(codes_) && codes_[row] >= 0; }
   int word_at(Index row) const { return codes_[row]; }
   double number_at(Index row) const { return numbers_[row]; }
@@ -53,6 +56,7 @@ class ColumnValues {
   std::deque<double> numbers_;
   std::vector<int> codes_;
   std::vector<Word> words_;
+  Word first_number_;
   Positions code_of_;  // Has each spelling of a word.
   std::string_view currency_;
 };

@@ -9,7 +9,7 @@
 namespace hinge::cli {
 
 CsvParser::CsvParser(char separator, char quote) {
-  csv_init(&parser_, CSV_REPALL_NL | CSV_STRICT);
+  csv_init(&parser_, CSV_REPALL_NL | CSV_STRICT | (separator == ' ' ? CSV_EMPTY_IS_NULL : 0));
   csv_set_quote(&parser_, quote);
   csv_set_delim(&parser_, separator);
   csv_set_blk_size(&parser_, 1U << 16U);
@@ -17,6 +17,11 @@ CsvParser::CsvParser(char separator, char quote) {
 
 CsvParser::Outcome CsvParser::feed(std::string_view line) {
   cells_.clear();
+  if (is_spaced()) {
+    spaced_.assign(line);
+    std::replace(spaced_.begin(), spaced_.end(), '\t', ' ');
+    line = spaced_;
+  }
   if (complete_ && line.find('"') == line.npos) {
     cut(line);
   } else if (const Outcome outcome = parse(line); outcome != Outcome::Row) {
@@ -45,6 +50,7 @@ CsvParser::Outcome CsvParser::parse(std::string_view line) {
   }
 
   const auto on_cell = [](void* text, std::size_t size, void* data) {
+    if (text == nullptr) return;  // between two spaces
     auto& self = *static_cast<CsvParser*>(data);
     std::memcpy(&self.bytes_[self.ends_.back()], text, size);
     self.ends_.push_back(self.ends_.back() + static_cast<Index>(size));
@@ -66,7 +72,7 @@ void CsvParser::cut(std::string_view line) {
   while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
   for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
     end = std::min(line.find(static_cast<char>(parser_.delim_char), start), line.size());
-    cells_.emplace_back(line.data() + start, end - start);
+    if (end > start || !is_spaced()) cells_.emplace_back(line.data() + start, end - start);
   }
 }
 

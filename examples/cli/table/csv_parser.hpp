@@ -14,6 +14,7 @@ namespace hinge::cli {
 class CsvParser {
  public:
   /// A misplaced quote is an error, since it could otherwise swallow the rows after it.
+  /// The separator ' ' stands for any run of spaces and tabs, as between aligned columns.
   explicit CsvParser(char separator, char quote = '"');
   CsvParser(const CsvParser&) = delete;
   CsvParser& operator=(const CsvParser&) = delete;
@@ -28,13 +29,16 @@ class CsvParser {
   const std::vector<std::string_view>& cells() const { return cells_; }
 
  private:
+  bool is_spaced() const { return parser_.delim_char == ' '; }
+
   Outcome parse(std::string_view line);
 
   /// A line with no quote has no syntax to parse, and its cells need no copy.
   void cut(std::string_view line);
 
   csv_parser parser_{};
-  std::string bytes_;  // The row's cells, end to end.
+  std::string spaced_;  // The line, with spaces for its tabs.
+  std::string bytes_;   // The row's cells, end to end.
   std::vector<Index> ends_;
   std::vector<std::string_view> cells_;
   Index fed_ = 0;  // The size of the row's lines so far.

@@ -72,17 +72,20 @@ Commonest commonest(HeadRows rows, Index (*measure)(const HeadRow&)) {
   return best;
 }
 
-/// The one that cuts most rows alike. Commas come last, since they may be decimal marks.
+/// The one that cuts most rows alike. Commas come last, since they may be decimal marks. A single
+/// space may be part of a cell, so spaces separate only in a file that is aligned with runs of
+/// them.
 char detect_separator(std::string_view head, const std::vector<std::string>& expected) {
   char best = ';';  // For a single column, which this leaves whole.
   Index best_count = 0;
-  for (const char separator : {'\t', ';', '|', ','}) {
+  for (const char separator : {'\t', ';', '|', ',', ' '}) {
     if (head.find(separator) == head.npos) continue;
+    if (separator == ' ' && (best_count > 0 || head.find("  ") == head.npos)) continue;
     const std::vector<HeadRow> rows = head_rows(head, separator);
     const Commonest width = commonest(rows, width_of);
     if (width.value < 2 || width.count <= best_count) continue;
     const bool lone_name = expected.size() == 1 && rows.front().cells == expected;
-    if (separator == ',' && lone_name) continue;
+    if ((separator == ',' && lone_name) || (separator == ' ' && expected.size() == 1)) continue;
     best = separator;
     best_count = width.count;
   }
@@ -132,6 +135,28 @@ bool lacks_first_name(HeadRows rows) {
          });
 }
 
+/// Whether the first cells below the header go up by one.
+bool starts_with_counter(HeadRows rows) {
+  const std::optional<Index> start = detail::read_integer(rows[1].cells[0]);
+  for (Index k = 1; start && k < std::ssize(rows); ++k) {
+    if (detail::read_integer(rows[k].cells[0]) != *start + k - 1) return false;
+  }
+  return start && rows.size() > 3;
+}
+
+/// Any of the names may be the one that is missing, so none of them can be trusted.
+void refuse_short_header(const Input& input, HeadRows rows) {
+  const Index names = width_of(rows.front());
+  const auto is_longer = [&](const HeadRow& row) {
+    return width_of(row) > names && !row.cells[names].empty();
+  };
+  if (rows.size() < 2 || !std::all_of(rows.begin() + 1, rows.end(), is_longer)) return;
+  refuse(
+      "{}, line {}: the header has {} names, but the rows have {} cells; add the name that is "
+      "missing, or put quotes around any cell that holds the separator",
+      input.name(), rows.front().first_line, names, width_of(rows[1]));
+}
+
 }  // namespace
 
 Dialect detect_dialect(const Input& input, const DialectOptions& options,
@@ -144,14 +169,17 @@ Dialect detect_dialect(const Input& input, const DialectOptions& options,
   const HeadRows rows = without_title(all);
   dialect.title_lines = std::ssize(all) - std::ssize(rows);
   HeadRow& first = all[dialect.title_lines];
-  // An unquoted 1,500 in each row would look the same, so between commas R's quotes must show.
+  // An unquoted 1,500 in each row would look the same, so between commas R's quotes must show,
+  // or the rows must be numbered.
   const bool may_be_r = dialect.separator != ',' || input.head().starts_with('"');
-  if (may_be_r && !has_number(first) && lacks_first_name(rows)) {
+  if (!has_number(first) && lacks_first_name(rows) && (may_be_r || starts_with_counter(rows))) {
     first.cells.insert(first.cells.begin(), "");
   }
 
   std::optional<bool> header = options.header;
   if (!header) header = has_expected_names(rows, expected) ? true : looks_like_header(rows);
+  if (!options.header && header == false && expected.empty() && has_numbers_as_names(rows))
+    header.reset();
   if (!header) {
     refuse(
         "{}, line {}: this may be the header or the first row: {}; say which with --header or "
@@ -162,6 +190,7 @@ Dialect detect_dialect(const Input& input, const DialectOptions& options,
   dialect.decimal =
       options.decimal != 0 ? options.decimal : detect_decimal(rows.subspan(*header ? 1 : 0));
   if (*header) {
+    refuse_short_header(input, rows);
     dialect.first_line = first.last_line + 1;
     dialect.names = std::move(first.cells);
     dialect.names.resize(dialect.columns);

@@ -29,6 +29,11 @@ Index counted_names(const std::vector<std::string>& cells) {
   return next;
 }
 
+std::optional<double> value_of(std::string_view cell) {
+  const std::optional<double> value = number_with_mark(cell, '.');
+  return value ? value : number_with_mark(cell, ',');
+}
+
 }  // namespace
 
 bool has_expected_names(std::span<const HeadRow> rows, const std::vector<std::string>& expected) {
@@ -72,6 +77,29 @@ std::optional<bool> looks_like_header(std::span<const HeadRow> rows) {
   if (counted >= 2 && (names > 0 || cells.front().empty())) return true;
   if (names > 0 || counted >= 3) return std::nullopt;
   return false;
+}
+
+bool has_numbers_as_names(std::span<const HeadRow> rows) {
+  if (rows.size() <= 5) return false;  // Too few to show a column's range.
+  std::vector<double> names;
+  bool all_far = true;
+  for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
+    const std::optional<double> name = value_of(rows.front().cells[column]);
+    std::set<double> below;
+    for (const auto& [cell, count] : values_below(rows, column)) {
+      if (const std::optional<double> value = value_of(cell)) below.insert(*value);
+    }
+    if (!name || below.empty()) continue;
+    if (below.contains(*name)) return false;
+    const double range = *below.rbegin() - *below.begin();
+    all_far = all_far && (*name < *below.begin() - range || *name > *below.rbegin() + range);
+    names.push_back(*name);
+  }
+  bool even = names.size() >= 3 && names[1] > names[0];
+  for (std::size_t k = 2; even && k < names.size(); ++k) {
+    even = names[k] - names[k - 1] == names[1] - names[0];
+  }
+  return even || (all_far && names.size() >= 2);
 }
 
 }  // namespace hinge::cli

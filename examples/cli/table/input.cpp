@@ -28,6 +28,24 @@ bool has_indexed_value(std::string_view line) {
   return false;
 }
 
+/// Formats whose lines would otherwise be taken for a table's rows.
+void refuse_other_formats(const std::string& name, std::string_view head) {
+  if (head.starts_with("PK\3\4") || head.starts_with("\xD0\xCF\x11\xE0")) {
+    refuse("{} is a workbook or an archive; save the sheet as CSV UTF-8", name);
+  }
+  if (head.starts_with("\uFEFF")) head.remove_prefix(3);
+  while (head.starts_with('%') || head.find_first_of(" \t\r\n") == 0) {
+    head.remove_prefix(head[0] == '%' ? std::min(head.find_first_of("\r\n"), head.size()) : 1);
+  }
+  std::string start(head.substr(0, 80));
+  std::erase_if(start, [](unsigned char c) { return c <= ' '; });
+  if (folded(start).starts_with("@relation"))
+    refuse("{} is in Weka's ARFF format; save it as CSV", name);
+  for (const char* opening : {"{\"", "[{", "[[", "[\""}) {
+    if (start.starts_with(opening)) refuse("{} is JSON or JSON Lines; convert it to CSV", name);
+  }
+}
+
 }  // namespace
 
 Input::Input(const std::string& path)
@@ -49,9 +67,7 @@ Input::Input(const std::string& path)
     head_.resize(kept + source_->sgetn(&head_[kept], wanted));
     ended_ = std::ssize(head_) < kept + wanted;
   }
-  if (head_.starts_with("PK\3\4") || head_.starts_with("\xD0\xCF\x11\xE0")) {
-    refuse("{} is a workbook or an archive; save the sheet as CSV UTF-8", name_);
-  }
+  refuse_other_formats(name_, head_);
   setg(head_.data(), head_.data(), head_.data() + head_.size());
 }
 
@@ -59,6 +75,8 @@ std::string_view Input::head() const {
   const std::string_view text = head_;
   return ended_ ? text : text.substr(0, text.find_last_of("\r\n") + 1);
 }
+
+bool Input::is_blank() const { return ended_ && head_.find_first_not_of(" \t\r\n") == head_.npos; }
 
 bool Input::is_libsvm() const {
   const std::string extension = folded(std::filesystem::path(name_).extension().string());

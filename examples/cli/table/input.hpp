@@ -22,6 +22,8 @@ class Input : private std::streambuf {
   /// The first few whole lines.
   std::string_view head() const;
 
+  bool is_blank() const;
+
   /// Whether the lines read `label index:value ...`, and not as a table.
   bool is_libsvm() const;
 

@@ -58,6 +58,11 @@ std::optional<int> RowEncoder::category_in(Index k) {
   const std::string_view cell = table_.cell(positions_[k]);
   if (const std::optional<int> category = find_text(categories_[k], cell)) return category;
   if (!leniency_.allow_unseen) {
+    for (const std::string& known : schema_.columns[k].categories) {
+      if (folded(known) != folded(cell)) continue;
+      refuse("{}: {} looks like another spelling of the category {}; make them the same",
+             table_.place(table_.line(), positions_[k]), cited_cell(cell), cited_cell(known));
+    }
     refuse(
         "{}: {} is not one of the categories seen in training, {}; correct it, or use "
         "--allow-unseen to take it as none of them",

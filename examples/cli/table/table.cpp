@@ -47,10 +47,6 @@ bool Table::is_row_numbers(Index column) const {
   return (column == 0 && (name.empty() || name == "...1")) || name.starts_with("Unnamed: 0");
 }
 
-void Table::start() {
-  if (!next()) refuse("{} has a header but no rows", file_);
-}
-
 bool Table::next() {
   using enum CsvParser::Outcome;
   Index open_bytes = 0;  // Of a row whose quotes are still open.

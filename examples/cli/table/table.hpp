@@ -35,9 +35,6 @@ class Table {
   /// Whether it is the unnamed column of row numbers that R and pandas write.
   bool is_row_numbers(Index column) const;
 
-  /// Moves to the first row, and refuses a table that has none.
-  void start();
-
   /// Moves to the next row that is not blank; false at the end.
   bool next();
 

@@ -25,7 +25,7 @@ void check_name(const Table& table, Index column) {
 
 void check_label(const Table& table, const ColumnValues& values) {
   check_name(table, values.column());
-  if (values.number_count() == 0 && is_identifier(table, values)) {
+  if (!values.words().empty() && is_identifier(table, values)) {
     refuse(
         "{}: the label column, {}, has {} different values in {} rows, so it looks like an ID "
         "or free text; choose another with --label",
@@ -62,7 +62,7 @@ void TrainingColumns::read_cells(Table& table, const ColumnRoles& roles) {
     label.emplace(*roles.label, roles.categorical[*roles.label]);
     label_as_text.emplace(*roles.label, true);
   }
-  table.start();
+  if (!table.next()) refuse("{} has a header but no rows", table.file());
   for (bool more = true; more; more = table.next()) {
     lines.push_back(table.line());
     for (ColumnValues& values : features) values.add(table);
@@ -103,10 +103,19 @@ bool TrainingColumns::leave_out(const Table& table, const ColumnValues& values, 
     return true;
   }
   check_name(table, values.column());
-  if (is_numeric || !is_identifier(table, values)) return false;
-  notes.push_back(fmt::format(
-      "column {} is left out, as it looks like IDs, dates or free text; --{} {} keeps it",
-      cited(name), has_numbers ? "numeric" : "categorical", shell_word(name)));
+  const bool has_words = !values.words().empty();
+  if ((is_numeric && !has_words) || !is_identifier(table, values)) return false;
+  if (is_numeric) refuse("{}: --numeric names {}, which holds words", table.file(), cited(name));
+  // As categories, dates and names would give a model that knows nothing of any new row.
+  notes.push_back(
+      has_words
+          ? fmt::format(
+                "column {} is left out, as it looks like IDs, dates or free text; to learn from "
+                "it, add a column of numbers or of a few categories, such as the weekday",
+                cited(name))
+          : fmt::format("column {} is left out, as it looks like IDs; if it is a measurement, "
+                        "--numeric {} keeps it",
+                        cited(name), shell_word(name)));
   return true;
 }
 
