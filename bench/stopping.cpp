@@ -1,13 +1,13 @@
 // Measures how long calls on a million rows go on after their time limit. It fails if any takes
-// more than the quarter of a second that the manual promises.
+// more than the quarter of a second that the manual promises. An argument sets the features.
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <functional>
 #include <random>
+#include <string>
 
 #include "hinge/hinge.hpp"
 
@@ -38,7 +38,7 @@ bool stops_in_time(const char* name, Options options,
 }  // namespace
 
 int main(int count, char** arguments) {
-  const Index features = count > 1 ? std::atoi(arguments[1]) : 18;
+  const Index features = count > 1 ? std::stol(arguments[1]) : 18;
   std::mt19937_64 bits(1);
   std::normal_distribution<double> normal;
   Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> x(rows, features);

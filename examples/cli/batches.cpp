@@ -67,8 +67,8 @@ class Truth {
   std::map<std::string, std::string> spellings_;  // From each outcome, folded.
 };
 
-void libsvm_batches(Input& input, const SavedModel& saved, const Settings& settings,
-                    const Consume& consume) {
+std::vector<std::string> libsvm_batches(Input& input, const SavedModel& saved,
+                                        const Settings& settings, const Consume& consume) {
   LibsvmColumns columns(saved, input.name(), settings.dialect.first_index);
   const Truth truth(saved.model);
   Index rows = 0;
@@ -85,6 +85,7 @@ void libsvm_batches(Input& input, const SavedModel& saved, const Settings& setti
   };
   read_libsvm_batches(input.stream(), input.name(), convert, LabelColumn::Optional,
                       FirstIndex::Zero);
+  return columns.notes();
 }
 
 std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
@@ -140,8 +141,7 @@ std::vector<std::string> for_each_batch(Input& input, const SavedModel& saved,
                                         const Settings& settings, const Consume& consume) {
   if (input.is_blank()) return {input.name() + " has no rows"};
   if (!input.is_libsvm()) return table_batches(input, saved, settings, consume);
-  libsvm_batches(input, saved, settings, consume);
-  return {};
+  return libsvm_batches(input, saved, settings, consume);
 }
 
 }  // namespace hinge::cli

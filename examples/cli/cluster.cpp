@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <filesystem>
 #include <new>
 
 #include "console.hpp"
@@ -31,13 +32,21 @@ int exit_code_of(const std::function<void()>& work) try {
 int run_on_cluster(const Settings& settings, const std::function<void(const Options&)>& command) {
   const Options alone{.threads = settings.threads};
   const bool learns = settings.command == Command::Train || settings.command == Command::Tune;
+  const Launch launch = learns && !settings.mpi ? mpi_launch() : Launch::None;
+  if (launch == Launch::Inherited) {
+    print_error(
+        "working alone, since MPI's launcher did not start this program itself; --mpi shares the "
+        "work among the ranks, and --no-mpi hides this note");
+  }
   // Starting MPI takes a third of a second, so it is done only when it is asked for.
-  if (!learns || !settings.mpi.value_or(is_launched_by_mpi()))
+  if (!settings.mpi.value_or(launch == Launch::Direct))
     return exit_code_of([&] { command(alone); });
 #ifdef HINGE_WITH_MPI
   const mpi::Session session;  // Outlives the error message, which mpirun might otherwise cut off.
   // Ranks that write different models have different jobs.
-  const auto output = static_cast<std::int64_t>(std::hash<std::string>()(settings.output));
+  std::error_code unknown;
+  const auto output =
+      static_cast<std::int64_t>(hash_value(std::filesystem::absolute(settings.output, unknown)));
   if (!settings.mpi && !detail::Communicator(MPI_COMM_WORLD).all_equal(output)) {
     return exit_code_of([&] { command(alone); });
   }

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <set>
@@ -24,13 +22,15 @@ std::set<std::string> parent_environment() {
 
 }  // namespace
 
-bool is_launched_by_mpi() {
+Launch mpi_launch() {
   // Open MPI, MPICH's family and PMIx each name the rank.
-  return std::ranges::any_of(
-      std::array{"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}, [](const char* name) {
-        const char* const rank = std::getenv(name);
-        return rank != nullptr && !parent_environment().contains(fmt::format("{}={}", name, rank));
-      });
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}) {
+    const char* const rank = std::getenv(name);
+    if (rank == nullptr) continue;
+    return parent_environment().contains(fmt::format("{}={}", name, rank)) ? Launch::Inherited
+                                                                           : Launch::Direct;
+  }
+  return Launch::None;
 }
 
 }  // namespace hinge::cli

@@ -237,6 +237,12 @@ SavedModel learn(const Settings& settings, const Options& options, TrainingData&
   const Method method = choose_method(settings.learning, data);
   const BuiltinKernel kernel = choose_kernel(settings.learning, method);
   check_settings(settings, method, kernel.type);
+  if (method == Method::OneClass && kernel.type != KernelType::Rbf &&
+      kernel.type != KernelType::Precomputed) {
+    data.notes.emplace_back(
+        "with this kernel, one-class rejects only rows towards the origin; to reject rows that are "
+        "far from the data, use --learner svdd or the rbf kernel");
+  }
   if (const auto& x = data.rows.x; kernel.type == KernelType::Precomputed && x.cols() != x.rows()) {
     refuse("a precomputed kernel needs {0} values in each of its {0} rows, not {1}", x.rows(),
            x.cols());

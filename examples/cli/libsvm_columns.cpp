@@ -1,5 +1,6 @@
 #include "libsvm_columns.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "table/numbering.hpp"
@@ -13,7 +14,8 @@ LibsvmColumns::LibsvmColumns(const SavedModel& saved, std::string file,
       features_(saved.model.layout().features()),
       precomputed_(saved.model.kernel().type == KernelType::Precomputed),
       is_closed_(precomputed_ || !saved.model.layout().sparse || !saved.schema.order.empty()),
-      first_(given ? given : saved.model.metadata().first_index) {
+      first_(given ? given : saved.model.metadata().first_index),
+      may_start_at_one_(!given && first_ == FirstIndex::Zero) {
   for (const Column& column : saved.schema.columns) {
     if (column.categories.empty()) continue;
     refuse("{} is in LIBSVM's format, but the model needs a table with the text column {}", file_,
@@ -37,12 +39,22 @@ void LibsvmColumns::convert(SparseRowMatrix& x, Index rows_before) {
           file_, rows_before + *row + 1, features, features_ - 1);
     }
   }
+  may_start_at_one_ = may_start_at_one_ && !row_with_index_zero(x);
+  width_ = std::max(width_, x.cols());
   renumber(x, *first_);
   if (!is_closed_) return;
   if (x.cols() > features_) {
     refuse("{} has index {}, but {}", file_, file_index(x.cols() - 1, *first_), features);
   }
   set_width(x, features_);
+}
+
+std::vector<std::string> LibsvmColumns::notes() const {
+  if (!may_start_at_one_ || width_ != features_ + 1) return {};
+  return {
+      fmt::format("the model's features are 0 to {}, but {} has index {} and never 0; if it "
+                  "numbers them from 1, use --first-index 1",
+                  features_ - 1, file_, features_)};
 }
 
 /// For a model that the library saved with no first index. One of sparse rows probably came from

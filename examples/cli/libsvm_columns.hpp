@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "saved_model.hpp"
 
@@ -16,6 +17,9 @@ class LibsvmColumns {
   /// x has index j as column j, and comes after `rows_before` other rows.
   void convert(SparseRowMatrix& x, Index rows_before);
 
+  /// After the last batch: any doubt that the file is numbered as the model expects.
+  std::vector<std::string> notes() const;
+
  private:
   FirstIndex shown_by(const SparseRowMatrix& x) const;
 
@@ -24,6 +28,8 @@ class LibsvmColumns {
   bool precomputed_;
   bool is_closed_;  // Whether the model has no place for a feature past those of training.
   std::optional<FirstIndex> first_;
+  bool may_start_at_one_;  // Whether it is taken to start at 0 unasked, and has not yet used 0.
+  Index width_ = 0;
 };
 
 }  // namespace hinge::cli

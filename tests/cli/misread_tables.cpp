@@ -39,6 +39,9 @@ TEST_CASE_METHOD(Tables, "A header of years is not taken for a row") {
   const std::string rows = "3,9,4\n2,1,5\n8,8,1\n4,6,3\n7,2,9\n";
   CHECK_THAT(refusal("hinge train - -o m", "450,532,630\n" + rows),
              ContainsSubstring("the header or the first row"));
+  CHECK_THAT(refusal("hinge train - -o m",
+                     "2023,2019\n900,3100\n2500,800\n4000,1200\n700,2900\n1500,3500\n"),
+             ContainsSubstring("the header or the first row"));
   write("t.csv", "2,4,6\n" + rows);
   CHECK(report("hinge train t.csv -o m -l svr")["rows"] == 6);
 }
@@ -76,6 +79,15 @@ TEST_CASE_METHOD(Tables, "No message advises what would give a wrong model") {
   const auto categorical = ContainsSubstring("--categorical");
   CHECK_THAT(out("hinge train - -o m", dated), !categorical);
   CHECK_THAT(refusal("hinge train - -o m", replaced(dated, ",7,", ",seven,")), !categorical);
+  std::string patchy = "day,income,y\n";
+  for (int i = 0; i < 200; ++i) {
+    patchy += "2024-03-0" + std::to_string(1 + i % 5) + ',' +
+              (i % 6 == 0 ? std::to_string(i) : "unknown") + (i < 99 ? ",p\n" : ",q\n");
+  }
+  CHECK_THAT(refusal("hinge train - -o m", patchy),
+             ContainsSubstring("\"unknown\" is not a number") && !categorical);
+  CHECK_THAT(out("hinge train - -o m", replaced(patchy, "unknown", "0")),
+             ContainsSubstring("\"day\" is left out"));
   CHECK_THAT(refusal("hinge train - -o m", "doors,y\n2,p\n4,q\n5more,q\n2,p\n4,q\n2,p\n"),
              categorical);
 

@@ -84,4 +84,13 @@ TEST_CASE_METHOD(Workspace, "Models that version 0.1.0 of the program saved pred
   }
 }
 
+TEST_CASE_METHOD(Workspace,
+                 "A file that seems to start at 1 gets a note from a model that starts at 0") {
+  out("hinge train - -o m", "1 0:1 1:2\n-1 0:-1 1:-2\n");
+  const auto cure = ContainsSubstring("--first-index 1");
+  CHECK_THAT(run("hinge predict m", "1 1:1 2:2\n").err, cure);
+  CHECK_THAT(run("hinge predict m", "1 1:2\n").err, !cure);
+  CHECK_THAT(run("hinge predict m", "1 0:1 2:2\n").err, !cure);
+}
+
 }  // namespace hinge::test

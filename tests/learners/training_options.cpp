@@ -98,6 +98,8 @@ TEST_CASE("A warm start from a model of other rows is refused") {
     CHECK_THROWS_WITH(train(SoftMargin{}, kernel, old.topRows(50), y.head(50), options), refused);
     CHECK_NOTHROW(train(SoftMargin{}, kernel, all.x, all.y, options));
     CHECK_NOTHROW(
+        train(SoftMargin{}, BuiltinKernel(), Eigen::MatrixXf(all.x.cast<float>()), all.y, options));
+    CHECK_NOTHROW(
         train(SoftMargin{}, BuiltinKernel(), SparseRowMatrix(all.x.sparseView()), all.y, options));
   };
   check(BuiltinKernel(Rbf{}));

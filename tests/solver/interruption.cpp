@@ -1,3 +1,4 @@
+#include <tuple>
 #include <vector>
 
 #include "hinge/hinge.hpp"
@@ -24,7 +25,10 @@ class Countdown final : public detail::Deadline {
 
 TEST_CASE(
     "Wherever the solver is interrupted, its values are feasible and no worse than the start") {
-  const auto [rows, columns, is_linear] = GENERATE(table<Index, Index, bool>(
+  Index rows = 0;
+  Index columns = 0;
+  bool is_linear = false;
+  std::tie(rows, columns, is_linear) = GENERATE(table<Index, Index, bool>(
       {{400, 3, false}, {2500, 3, false}, {2500, 150, false}, {2500, 10, true}}));
   const bool shrinking = GENERATE(false, true);
   const Synthetic data = clouds(rows, columns);

@@ -104,6 +104,9 @@ void run_predict(const Settings& settings) {
     });
   }
   Json report = scores.report();
+  if (!report.empty() && scores.has_only_new_classes()) {
+    notes.push_back("no label is one of the model's classes, " + cited(saved.model.classes()));
+  }
   if (!notes.empty()) report["notes"] = notes;
   if (!report.empty()) print_aside(format_report(report, settings.json));
 }

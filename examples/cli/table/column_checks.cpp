@@ -20,23 +20,28 @@ struct Fault {
 
 bool is_feature(Role role) { return role == Role::Feature || role == Role::FilledFeature; }
 
-/// Whether words outnumber the numbers, so that it is a number that would be out of place.
-bool is_text(const ColumnValues& values) {
-  Index words = 0;
-  for (const Word& word : values.words()) {
-    words += is_missing(word.text) || is_number(word.text) ? 0 : word.count;
+bool has_fewer_numbers_than(const ColumnValues& values, Index limit) {
+  std::set<double> distinct;
+  for (Index row = 0; row < values.rows() && std::ssize(distinct) < limit; ++row) {
+    if (!values.is_word(row)) distinct.insert(values.number_at(row));
   }
-  return values.number_count() == 0 || words > values.number_count();
+  return std::ssize(distinct) < limit;
+}
+
+/// Whether it is a number that would be out of place: numbers are rare, and vary less than words.
+bool is_text(const ColumnValues& values) {
+  if (values.number_count() == 0) return true;
+  const auto is_plain = [](const Word& word) {
+    return !is_missing(word.text) && !is_number(word.text);
+  };
+  return 5 * values.number_count() <= values.rows() &&
+         has_fewer_numbers_than(values, std::ranges::count_if(values.words(), is_plain));
 }
 
 /// Whether new rows are likely to have only values that these have: they are few, and they repeat.
 bool could_be_categories(const ColumnValues& values) {
-  const Index most = std::min<Index>(20, values.rows() / 2) - std::ssize(values.words());
-  std::set<double> numbers;
-  for (Index row = 0; row < values.rows() && std::ssize(numbers) <= most; ++row) {
-    if (!values.is_word(row)) numbers.insert(values.number_at(row));
-  }
-  return std::ssize(numbers) <= most;
+  const Index most = std::min<Index>(20, values.rows() / 2);
+  return has_fewer_numbers_than(values, most + 1 - std::ssize(values.words()));
 }
 
 std::optional<Fault> stray_word(const Table& table, const ColumnValues& values, Role role,
@@ -97,10 +102,12 @@ std::optional<Fault> respelled_word(const ColumnValues& values, const std::strin
 }
 
 /// Three runs of digits with the same mark between them, and perhaps a time after.
-bool is_date(std::string_view text) {
+bool is_date(std::string_view text, std::size_t year_digits) {
+  std::size_t longest = 0;
   const auto take_digits = [&] {
     const std::size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
     text.remove_prefix(count);
+    longest = std::max(longest, count);
     return count >= 1 && count <= 4;
   };
   if (!take_digits() || text.find_first_of("-./") != 0) return false;
@@ -110,7 +117,7 @@ bool is_date(std::string_view text) {
     text.remove_prefix(1);
     if (!take_digits()) return false;
   }
-  return true;
+  return longest >= year_digits;
 }
 
 bool is_named_as_id(const std::string& name) {
@@ -158,11 +165,11 @@ bool is_identifier(const Table& table, const ColumnValues& values) {
     Index filled = values.rows() - values.number_count();
     for (const Word& word : values.words()) filled -= word.text.empty() ? word.count : 0;
     const Index distinct = std::ssize(values.words());
-    const auto is_dated = [](const Word& word) { return is_date(word.text); };
-    if (distinct > 12 &&
-        2 * std::count_if(values.words().begin(), values.words().end(), is_dated) > distinct) {
-      return true;
-    }
+    // A few such values may be versions, like 1.2.3, unless they have a year of four digits.
+    const auto is_dated = [&](const Word& word) {
+      return is_date(word.text, distinct > 12 ? 1 : 4);
+    };
+    if (2 * std::ranges::count_if(values.words(), is_dated) > distinct) return true;
     return (distinct >= 6 && distinct >= filled) || (distinct > 20 && 2 * distinct > filled);
   }
   if (!is_named_as_id(table.names()[values.column()]) || !values.words().empty()) return false;

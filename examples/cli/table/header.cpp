@@ -1,6 +1,7 @@
 #include "table/header.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <string_view>
@@ -28,6 +29,8 @@ Index counted_names(const std::vector<std::string>& cells) {
   }
   return next;
 }
+
+bool is_year(double value) { return value >= 1800 && value <= 2200 && value == std::trunc(value); }
 
 std::optional<double> value_of(std::string_view cell) {
   const std::optional<double> value = number_with_mark(cell, '.');
@@ -83,6 +86,7 @@ bool has_numbers_as_names(std::span<const HeadRow> rows) {
   if (rows.size() <= 5) return false;  // Too few to show a column's range.
   std::vector<double> names;
   bool all_far = true;
+  bool all_years = true;
   for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
     const std::optional<double> name = value_of(rows.front().cells[column]);
     std::set<double> below;
@@ -93,13 +97,14 @@ bool has_numbers_as_names(std::span<const HeadRow> rows) {
     if (below.contains(*name)) return false;
     const double range = *below.rbegin() - *below.begin();
     all_far = all_far && (*name < *below.begin() - range || *name > *below.rbegin() + range);
+    all_years = all_years && is_year(*name) && !std::ranges::all_of(below, is_year);
     names.push_back(*name);
   }
-  bool even = names.size() >= 3 && names[1] > names[0];
+  bool even = names.size() >= 3 && names[1] != names[0];
   for (std::size_t k = 2; even && k < names.size(); ++k) {
     even = names[k] - names[k - 1] == names[1] - names[0];
   }
-  return even || (all_far && names.size() >= 2);
+  return even || ((all_far || all_years) && names.size() >= 2);
 }
 
 }  // namespace hinge::cli

@@ -23,7 +23,8 @@ bool has_expected_names(std::span<const HeadRow> rows, const std::vector<std::st
 std::optional<bool> looks_like_header(std::span<const HeadRow> rows);
 
 /// Whether the first row's numbers may be names, as years or wavelengths are: none of them occurs
-/// below, and they rise in even steps, or each lies far from the rest of its column.
+/// below, and they go in even steps, or each lies far from the rest of its column, or each is a
+/// year above other numbers.
 bool has_numbers_as_names(std::span<const HeadRow> rows);
 
 }  // namespace hinge::cli

@@ -41,8 +41,10 @@ void refuse_other_formats(const std::string& name, std::string_view head) {
   std::erase_if(start, [](unsigned char c) { return c <= ' '; });
   if (folded(start).starts_with("@relation"))
     refuse("{} is in Weka's ARFF format; save it as CSV", name);
-  for (const char* opening : {"{\"", "[{", "[[", "[\""}) {
-    if (start.starts_with(opening)) refuse("{} is JSON or JSON Lines; convert it to CSV", name);
+  const bool nested_numbers = start.starts_with("[[") && start.find_first_of("-0123456789") == 2;
+  for (const char* opening : {"{\"", "[{", "[\"", "[[\""}) {
+    if (nested_numbers || start.starts_with(opening))
+      refuse("{} is JSON or JSON Lines; convert it to CSV", name);
   }
 }
 

@@ -91,8 +91,11 @@ void Table::check_row() const {
     refuse(
         "{}, line {}: the row that starts with {} has {} cells, but the table has {} columns; {}",
         file_, row_line_, cited(cells[0]), size, columns(),
-        size < columns() ? "complete it or delete it"
-                         : "put quotes around any cell that holds the separator");
+        size < columns()
+            ? (dialect_.separator == ' '
+                   ? "put quotes around any name that holds a space, and write NA for an empty cell"
+                   : "complete it or delete it")
+            : "put quotes around any cell that holds the separator");
   }
   if (has_header_ && std::equal(names().begin(), names().end(), cells.begin()) &&
       !is_number(cells[0])) {

@@ -13,7 +13,6 @@
 namespace hinge::detail {
 
 inline void run_on_threads(Index count, Threads threads, FunctionRef<void(Index)> body) {
-  watch_for_fork();
   std::atomic<Index> next = 0;
   Index failed_at = count;
   std::exception_ptr failure;

@@ -10,20 +10,29 @@
 #include <pthread.h>
 #define HINGE_FORK 1
 #endif
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 #endif
 
 namespace hinge::detail {
 
-/// Set in the child of a process that has used threads. The child has none of them, but GCC's
-/// OpenMP would wait for them for ever.
+/// Set in the child of a process that has had threads, whether hinge's or its own. The child has
+/// none of them, but GCC's OpenMP would wait for them for ever.
 inline std::atomic<bool> lost_threads = false;
 
-inline void watch_for_fork() {
 #ifdef HINGE_FORK
-  [[maybe_unused]] static const int once =
-      pthread_atfork(nullptr, nullptr, [] { lost_threads = true; });
+inline std::atomic<bool> forked_with_threads = true;  ///< Assumed, unless the C library knows.
+
+inline void before_fork() {
+#if __has_include(<sys/single_threaded.h>)
+  forked_with_threads = __libc_single_threaded == 0;
 #endif
 }
+
+inline const int fork_watch = pthread_atfork(
+    before_fork, nullptr, [] { lost_threads = lost_threads || forked_with_threads; });
+#endif
 
 /// The number of threads to use when the caller asked for `requested`; 0 asks for all.
 inline int thread_count([[maybe_unused]] int requested) {
@@ -42,12 +51,13 @@ struct Interrupted {};
 
 class Deadline {
  public:
+  Deadline() = default;
+  Deadline(const Deadline&) = delete;
+  Deadline& operator=(const Deadline&) = delete;
+  virtual ~Deadline() = default;
+
   /// Cheap, and safe to ask from any thread.
   virtual bool has_passed() = 0;
-
- protected:
-  Deadline() = default;
-  ~Deadline() = default;
 };
 
 /// What a piece of work runs on: a number of threads, and perhaps a deadline. Work that is given a

@@ -54,7 +54,7 @@ struct OneClass {
     throw NoSolution(
         "with this kernel a one-class SVM separates the data from the origin, and this scaling "
         "puts "
-        "the origin in their midst; use SVDD or the RBF kernel, or max-abs scaling or none");
+        "the origin in their midst; use SVDD or the RBF kernel");
   }
 
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {

@@ -68,9 +68,10 @@ inline void require_own_rows(const WarmStart& warm, Index rows, Threads threads,
   }
 }
 
-/// Whether a scaled row is a support vector, which a user's kernel may have kept as floats.
-/// Features that have been added since, from column `width` on, do not count.
-inline bool is_same_row(const Row& given, const Row& kept, Index width) {
+/// Whether a scaled row is a support vector, but for the rounding of either to single precision.
+/// Features that have been added since do not count.
+inline bool is_same_row(const Row& given, const Row& kept, const WarmStart& warm) {
+  const Index width = warm.layout.columns;
   for (Index j = 0, k = 0; j < given.size || k < kept.size;) {
     const Index left = j < given.size ? given.column(j) : width;
     const Index right = k < kept.size ? kept.column(k) : width;
@@ -78,7 +79,9 @@ inline bool is_same_row(const Row& given, const Row& kept, Index width) {
     if (column >= width) break;
     const double a = left == column ? given[j++] : 0;
     const double b = right == column ? kept[k++] : 0;
-    if (a != b && static_cast<float>(a) != b) return false;
+    // The raw value was rounded, and the scaling's offset is a part of its size.
+    if (a != b && std::abs(a - b) > 2e-7 * (std::abs(b) + std::abs(warm.scaling(column, 0))))
+      return false;
   }
   return true;
 }
@@ -92,7 +95,7 @@ inline void check_warm_start(const WarmStart& warm, const Samples& x, bool preco
     Scratch<double> values(warm.scaling.room_for(x.row(i)));
     Scratch<int> columns(warm.scaling.room_for(x.row(i)));
     const Row scaled = warm.scaling.apply(x.row(i), values.data(), columns.data());
-    return is_same_row(scaled, warm.vectors.row(j), warm.layout.columns);
+    return is_same_row(scaled, warm.vectors.row(j), warm);
   });
 }
 
