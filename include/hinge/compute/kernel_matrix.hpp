@@ -83,10 +83,13 @@ class KernelMatrix {
 
  private:
   void multiply_uncached(Indices rows, Combination sum, double* out) const {
-    Scratch<double> sums(std::ssize(rows));
-    std::fill_n(sums.data(), rows.size(), 0.0);
-    gram_.multiply(rows, sum, sums.data(), precision_, threads());
-    add_scaled(1, sums.data(), out, std::ssize(rows));
+    const std::vector<double> before(out, out + (threads().deadline != nullptr ? rows.size() : 0));
+    try {
+      gram_.multiply(rows, sum, out, precision_, threads());
+    } catch (const Interrupted&) {
+      std::copy(before.begin(), before.end(), out);
+      throw;
+    }
   }
 
   void start_afresh(Indices points) {

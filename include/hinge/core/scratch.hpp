@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -19,15 +20,15 @@ class Arena {
   }
 
   /// Null if there is no room.
-  std::byte* take(Index bytes) {
-    if (bytes > end_ - next_ || next_ == nullptr) return nullptr;
+  void* take(Index bytes) {
+    if (bytes > end_ - next_) return nullptr;
     ++borrowers_;
     return std::exchange(next_, next_ + bytes);
   }
 
   /// Fibers that share a thread may return memory out of order. It is then free when all is back.
-  void give_back(std::byte* memory, Index bytes) {
-    if (memory + bytes == next_) next_ = memory;
+  void give_back(const void* memory, Index bytes) {
+    if (next_ - bytes == memory) next_ -= bytes;
     if (--borrowers_ == 0) next_ = end_ - capacity;
   }
 
@@ -53,32 +54,40 @@ class Arena {
   bool opened_ = false;
 };
 
-/// Uninitialised working memory for one scope. Unless it is large, it comes from the thread's
-/// arena, so that predicting one sample allocates nothing.
+/// Uninitialised working memory for one scope. A little is kept on the stack, and more comes from
+/// the thread's arena, so that predicting one sample allocates nothing.
 template <Plain T>
 class Scratch {
  public:
-  explicit Scratch(Index size)
-      : bytes_(round_up(size * Index{sizeof(T)}, 64)), borrowed_(arena_.take(bytes_)) {
-    if (borrowed_ == nullptr) heap_ = Buffer<T>(size);
+  explicit Scratch(Index size) {  // NOLINT(*-member-init)
+    if (size > std::ssize(small_)) borrow(size);
   }
 
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
   ~Scratch() {
-    if (borrowed_ != nullptr) arena_.give_back(borrowed_, bytes_);
+    if (borrowed_ > 0) Arena::of_this_thread().give_back(data_, borrowed_);
   }
 
-  T* data() {
-    return borrowed_ != nullptr ? static_cast<T*>(static_cast<void*>(borrowed_)) : heap_.data();
-  }
-  T& operator[](Index i) { return data()[i]; }
+  T* data() { return data_; }
+  T& operator[](Index i) { return data_[i]; }
 
  private:
-  Arena& arena_ = Arena::of_this_thread();
-  Index bytes_;
-  std::byte* borrowed_;
+  HINGE_NOINLINE void borrow(Index size) {
+    const Index bytes = round_up(size * Index{sizeof(T)}, 64);
+    if (void* const memory = Arena::of_this_thread().take(bytes)) {
+      borrowed_ = bytes;
+      data_ = static_cast<T*>(memory);
+    } else {
+      heap_ = Buffer<T>(size);
+      data_ = heap_.data();
+    }
+  }
+
+  alignas(64) std::array<T, sizeof(T) <= 8 ? 64 : 1> small_;
+  T* data_ = small_.data();
+  Index borrowed_ = 0;  ///< In bytes, from the arena.
   Buffer<T> heap_;
 };
 
