@@ -63,6 +63,7 @@ std::vector<std::pair<std::string, std::string>> forms_of_fruit() {
        each_line(
            replaced(replaced(fruit, "dark blue", "\"dark blue\""), ",", "   "),
            [](const std::string& line, int n) { return std::string(n % 3, ' ') + line + " "; })},
+      {"the same with a trailing separator", replaced(row_numbered("", ""), "\n", ",\n")},
       {"an ID column", row_numbered("Id,", "")},
       {"a quote in a name", replaced(fruit, "size", "size (\")")},
       {"a line break in a name", replaced(fruit, "size", "\"size\n(cm)\"")},

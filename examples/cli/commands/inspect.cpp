@@ -122,11 +122,11 @@ void run_inspect(const Settings& settings) {
   } else if (model.kernel().type == KernelType::Linear) {
     report["centre"] = describe_centre(saved);
   }
-  const Json& first = report["machines"][0];
-  if (!model.scaling().is_identity() &&
-      (first.contains("margin_width") || first.contains("radius"))) {
-    report["notes"].push_back(first.contains("radius") ? "the radius is measured after scaling"
-                                                       : "margins are measured after scaling");
+  const bool has_radius = report["machines"][0].contains("radius");
+  const bool has_margin = report["machines"][0].contains("margin_width");
+  if (!model.scaling().is_identity() && (has_radius || has_margin)) {
+    report["notes"].push_back(has_radius ? "the radius is measured after scaling"
+                                         : "margins are measured after scaling");
   }
   if (settings.json) {
     report["support_rows"] = model.support_rows();

@@ -49,6 +49,18 @@ std::vector<HeadRow> head_rows(std::string_view head, char separator) {
 
 Index width_of(const HeadRow& row) { return std::ssize(row.cells); }
 
+/// Without the empty cells that trailing separators leave.
+Index filled_width(const HeadRow& row) {
+  Index width = width_of(row);
+  while (width > 0 && row.cells[width - 1].empty()) --width;
+  return width;
+}
+
+/// Whether a row has more cells than the header, and not only by trailing separators.
+bool overhangs(const HeadRow& row, const HeadRow& header) {
+  return width_of(row) > width_of(header) && filled_width(row) > filled_width(header);
+}
+
 Index filled_in(const HeadRow& row) {
   return width_of(row) - std::count(row.cells.begin(), row.cells.end(), "");
 }
@@ -129,7 +141,7 @@ Index used_columns(HeadRows rows) {
 bool lacks_first_name(HeadRows rows) {
   std::set<std::string_view> row_names;
   return rows.size() > 1 && std::all_of(rows.begin() + 1, rows.end(), [&](const HeadRow& row) {
-           return width_of(row) == width_of(rows.front()) + 1 && !row.cells.back().empty() &&
+           return width_of(row) == width_of(rows.front()) + 1 && overhangs(row, rows.front()) &&
                   row.cells[0].find('.') == std::string::npos &&
                   row_names.insert(row.cells[0]).second;
          });
@@ -146,15 +158,12 @@ bool starts_with_counter(HeadRows rows) {
 
 /// Any of the names may be the one that is missing, so none of them can be trusted.
 void refuse_short_header(const Input& input, HeadRows rows) {
-  const Index names = width_of(rows.front());
-  const auto is_longer = [&](const HeadRow& row) {
-    return width_of(row) > names && !row.cells[names].empty();
-  };
+  const auto is_longer = [&](const HeadRow& row) { return overhangs(row, rows.front()); };
   if (rows.size() < 2 || !std::all_of(rows.begin() + 1, rows.end(), is_longer)) return;
   refuse(
       "{}, line {}: the header has {} names, but the rows have {} cells; add the name that is "
       "missing, or put quotes around any cell that holds the separator",
-      input.name(), rows.front().first_line, names, width_of(rows[1]));
+      input.name(), rows.front().first_line, filled_width(rows.front()), filled_width(rows[1]));
 }
 
 }  // namespace
