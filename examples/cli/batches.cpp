@@ -48,16 +48,20 @@ class Truth {
   /// Another spelling of a class would count as a mistake in every row.
   double of_word(const Table& table, Index column) const {
     const std::string_view cell = table.cell(column);
-    if (const auto alike = spellings_.find(folded(cell));
-        alike != spellings_.end() && !find_text(outcomes_, cell)) {
+    if (const std::optional<int> outcome = find_text(outcomes_, cell)) return *outcome;
+    if (const auto alike = spellings_.find(folded(cell)); alike != spellings_.end()) {
       refuse("{}: the label {} looks like another spelling of the class {}; make them the same",
              table.place(table.line(), column), cited(cell), cited(alike->second));
     }
-    return of_text(cell);
+    return unknown();
   }
 
   double of_text(std::string_view label) const {
     if (const std::optional<int> outcome = find_text(outcomes_, label)) return *outcome;
+    return unknown();
+  }
+
+  double unknown() const {
     return model_.kind() == ModelKind::Classifier ? static_cast<double>(outcomes_.size())
                                                   : no_label;
   }

@@ -31,6 +31,7 @@ int exit_code_of(const std::function<void()>& work) try {
 
 int run_on_cluster(const Settings& settings, const std::function<void(const Options&)>& command) {
   const Options alone{.threads = settings.threads};
+  const auto run_alone = [&] { return exit_code_of([&] { command(alone); }); };
   const bool learns = settings.command == Command::Train || settings.command == Command::Tune;
   const Launch launch = learns && !settings.mpi ? mpi_launch() : Launch::None;
   if (launch == Launch::Inherited) {
@@ -39,8 +40,7 @@ int run_on_cluster(const Settings& settings, const std::function<void(const Opti
         "work among the ranks, and --no-mpi hides this note");
   }
   // Starting MPI takes a third of a second, so it is done only when it is asked for.
-  if (!settings.mpi.value_or(launch == Launch::Direct))
-    return exit_code_of([&] { command(alone); });
+  if (!settings.mpi.value_or(launch == Launch::Direct)) return run_alone();
 #ifdef HINGE_WITH_MPI
   const mpi::Session session;  // Outlives the error message, which mpirun might otherwise cut off.
   // Ranks that write different models have different jobs.
@@ -48,7 +48,7 @@ int run_on_cluster(const Settings& settings, const std::function<void(const Opti
   const auto output =
       static_cast<std::int64_t>(hash_value(std::filesystem::absolute(settings.output, unknown)));
   if (!settings.mpi && !detail::Communicator(MPI_COMM_WORLD).all_equal(output)) {
-    return exit_code_of([&] { command(alone); });
+    return run_alone();
   }
   if (session.rank() != 0) silence();
   return exit_code_of([&] {
@@ -61,7 +61,7 @@ int run_on_cluster(const Settings& settings, const std::function<void(const Opti
   if (settings.mpi)
     return exit_code_of([] { refuse("--mpi: this program was built without MPI"); });
   print_error("this program was built without MPI, so each rank does all the work");
-  return exit_code_of([&] { command(alone); });
+  return run_alone();
 #endif
 }
 

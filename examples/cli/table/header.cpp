@@ -32,11 +32,6 @@ Index counted_names(const std::vector<std::string>& cells) {
 
 bool is_year(double value) { return value >= 1800 && value <= 2200 && value == std::trunc(value); }
 
-std::optional<double> value_of(std::string_view cell) {
-  const std::optional<double> value = number_with_mark(cell, '.');
-  return value ? value : number_with_mark(cell, ',');
-}
-
 }  // namespace
 
 bool has_expected_names(std::span<const HeadRow> rows, const std::vector<std::string>& expected) {
@@ -88,10 +83,10 @@ bool has_numbers_as_names(std::span<const HeadRow> rows) {
   bool all_far = true;
   bool all_years = true;
   for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
-    const std::optional<double> name = value_of(rows.front().cells[column]);
+    const std::optional<double> name = number_with_either_mark(rows.front().cells[column]);
     std::set<double> below;
     for (const auto& [cell, count] : values_below(rows, column)) {
-      if (const std::optional<double> value = value_of(cell)) below.insert(*value);
+      if (const std::optional<double> value = number_with_either_mark(cell)) below.insert(*value);
     }
     if (!name || below.empty()) continue;
     if (below.contains(*name)) return false;

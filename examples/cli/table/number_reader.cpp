@@ -83,9 +83,12 @@ std::optional<double> number_with_mark(std::string_view cell, char mark) {
   return formatted_number(cell, mark);
 }
 
-bool is_number(std::string_view cell) {
-  return number_with_mark(cell, '.') || number_with_mark(cell, ',');
+std::optional<double> number_with_either_mark(std::string_view cell) {
+  const std::optional<double> value = number_with_mark(cell, '.');
+  return value ? value : number_with_mark(cell, ',');
 }
+
+bool is_number(std::string_view cell) { return number_with_either_mark(cell).has_value(); }
 
 bool is_missing(std::string_view cell) {
   constexpr std::array words{"", "na", "n/a", "#n/a", "nan", "null", "?"};

@@ -13,6 +13,9 @@ namespace hinge::cli {
 /// show: 1,234.5 and 1 234,5; −5, (5) and 5-; $5 and 5 €; 5%, which is 0.05.
 std::optional<double> number_with_mark(std::string_view cell, char mark);
 
+/// The cell's value with a decimal point, or failing that with a decimal comma.
+std::optional<double> number_with_either_mark(std::string_view cell);
+
 /// Whether the cell is a number under either decimal mark.
 bool is_number(std::string_view cell);
 

@@ -53,8 +53,7 @@ struct OneClass {
     if (kernel == KernelType::Rbf || !centred) return;
     throw NoSolution(
         "with this kernel a one-class SVM separates the data from the origin, and this scaling "
-        "puts "
-        "the origin in their midst; use SVDD or the RBF kernel");
+        "puts the origin in their midst; use SVDD or the RBF kernel");
   }
 
   Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {

@@ -77,9 +77,7 @@ class MpiScheduler final : public Scheduler {
   bool all_complete(FunctionRef<void()> work, Monitor& monitor) const override {
     const Status own = completes(work) ? Status::Converged : monitor.status();
     agree({});
-    const auto worst = static_cast<Status>(ranks_.largest(static_cast<std::int64_t>(own)));
-    monitor.stop(worst);
-    return worst == Status::Converged;
+    return share_stop(own, monitor) == Status::Converged;
   }
 
   std::vector<JobResult> run(const Jobs& jobs, Monitor& monitor) const override {
@@ -89,7 +87,7 @@ class MpiScheduler final : public Scheduler {
     agree({});
     require(ranks_.all_equal(jobs.count()) && ranks_.all_equal(problems),
             {"the ranks have different jobs; each needs the same arguments and cache_mb"});
-    monitor.stop(static_cast<Status>(ranks_.largest(static_cast<std::int64_t>(own))));
+    share_stop(own, monitor);
     gather(work(jobs, monitor, results), results);
     return results;
   }
@@ -98,6 +96,13 @@ class MpiScheduler final : public Scheduler {
   void agree(const Failure& failure) const {
     agreed_ = failure.share(ranks_);
     if (agreed_) std::rethrow_exception(agreed_);
+  }
+
+  /// Stops every rank if any has a reason to, and returns that reason.
+  Status share_stop(Status own, Monitor& monitor) const {
+    const auto reason = static_cast<Status>(ranks_.largest(static_cast<std::int64_t>(own)));
+    monitor.stop(reason);
+    return reason;
   }
 
   /// Runs the jobs that fall to this rank, and returns which they were.
