@@ -1,5 +1,5 @@
 hinge_add_executable(stopping stopping.cpp)
-target_link_libraries(stopping PRIVATE hinge_bulk)
+target_link_libraries(stopping PRIVATE hinge::compiled)
 set_target_properties(stopping PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # Only bench/cluster builds it.

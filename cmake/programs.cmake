@@ -7,11 +7,7 @@ if(NOT MSVC)
   endif()
 endif()
 
-# The library's bulk, compiled once for the tests and examples that link to it.
-add_library(hinge_bulk STATIC)
-target_link_libraries(hinge_bulk PUBLIC hinge::hinge PRIVATE hinge::compiled)
-target_compile_definitions(hinge_bulk INTERFACE HINGE_COMPILED)
-target_compile_options(hinge_bulk PRIVATE ${HINGE_WARNINGS})
+target_compile_options(hinge_compiled PRIVATE ${HINGE_WARNINGS})
 
 # hinge_add_executable(<target> <source>...) builds bin/<target>. Its sources are compiled as one
 # unit, so that the solver is compiled once; their file-local names must therefore differ.

@@ -28,13 +28,18 @@ function(hinge_link_dependencies target)
   endif()
 endfunction()
 
-# The consumer compiles the one source file, so that it has the same flags as the rest: Eigen's
-# allocator changes with them. The argument GLOBAL shows the target to a parent project.
+# The consumer's build compiles the one source file, once, and only if some target needs it. The
+# argument GLOBAL shows the target to a parent project.
 function(hinge_add_compiled_target include_dir)
+  if(NOT TARGET hinge_compiled)
+    add_library(hinge_compiled STATIC EXCLUDE_FROM_ALL "${include_dir}/hinge/compiled.cpp")
+    target_link_libraries(hinge_compiled PRIVATE hinge::hinge)
+    set_target_properties(hinge_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  endif()
+  # Imported, so that a consumer can export targets of its own that link to it.
   add_library(hinge::compiled INTERFACE IMPORTED ${ARGN})
-  target_link_libraries(hinge::compiled INTERFACE hinge::hinge)
+  target_link_libraries(hinge::compiled INTERFACE hinge::hinge hinge_compiled)
   target_compile_definitions(hinge::compiled INTERFACE HINGE_COMPILED)
-  target_sources(hinge::compiled INTERFACE "${include_dir}/hinge/compiled.cpp")
 endfunction()
 
 # hinge uses only the C interface of MPI.

@@ -24,4 +24,4 @@ hinge_add_lesson(string_kernel "passes.*throwing looks English.*castello looks I
 list(JOIN lessons " | " lesson_names)
 configure_file(lessons.cpp.in lessons.cpp @ONLY)
 hinge_add_executable(lessons "${CMAKE_CURRENT_BINARY_DIR}/lessons.cpp")
-target_link_libraries(lessons PRIVATE hinge_bulk)
+target_link_libraries(lessons PRIVATE hinge::compiled)

@@ -12,7 +12,7 @@ if(UNIX AND CLI11_FOUND AND fmt_FOUND AND nlohmann_json_FOUND
    AND HINGE_UTF8PROC_INCLUDE_DIR AND HINGE_UTF8PROC_LIBRARY)
   add_subdirectory(cli)
   hinge_add_executable(demo demo.cpp)
-  target_link_libraries(demo PRIVATE hinge_bulk hinge_drawing)
+  target_link_libraries(demo PRIVATE hinge::compiled hinge_drawing)
   add_test(NAME example.demo COMMAND demo)
 else()
   message(STATUS "hinge: the hinge program and the demo are left out: they need a POSIX system, "

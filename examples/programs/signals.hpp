@@ -3,7 +3,7 @@
 #include <csignal>
 #include <initializer_list>
 
-#include "hinge/io/atomic_file.hpp"
+#include "hinge/io/files.hpp"
 
 /// Makes Ctrl-C and its kin remove the files of unfinished saves, call `also`, and then end the
 /// program as they would have. A signal that is ignored, as under nohup, stays ignored.

@@ -1,3 +1,2 @@
-#include "hinge/compiled.hpp"
-
-HINGE_INSTANCES(template)
+#define HINGE_INSTANCE template
+#include "hinge/detail/compiled.hpp"

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "hinge/hinge.hpp"
-#include "hinge/mpi/scheduler.hpp"
+#include "hinge/detail/mpi/scheduler.hpp"
 
 namespace hinge::mpi {
 

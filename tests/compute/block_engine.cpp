@@ -2,10 +2,10 @@
 #include <cmath>
 #include <vector>
 
-#include "hinge/compute/kernel_matrix.hpp"
-#include "hinge/compute/linear_gram.hpp"
-#include "hinge/data/eigen.hpp"
-#include "hinge/solver/options.hpp"
+#include "hinge/detail/compute/kernel_cache.hpp"
+#include "hinge/detail/compute/linear_matrix.hpp"
+#include "hinge/detail/data/eigen.hpp"
+#include "hinge/hinge.hpp"
 #include "support/catch.hpp"
 #include "support/plain_kernel.hpp"
 #include "support/skip.hpp"
@@ -16,13 +16,20 @@ namespace {
 
 using detail::Precision;
 
+std::unique_ptr<detail::KernelMatrix> matrix_of(const BuiltinKernel& kernel,
+                                                const detail::Samples& x) {
+  auto matrix = detail::erase_builtin(kernel).matrix(x, 1);
+  matrix->compute_diagonal(1);
+  return matrix;
+}
+
 /// The whole matrix, as the solver reads it.
-Eigen::MatrixXd filled(const detail::Gram& gram, Precision precision) {
+Eigen::MatrixXd filled(const detail::KernelMatrix& gram, Precision precision) {
   const std::vector<Index> all = detail::all_indices(gram.size());
-  const auto columns = gram.columns(all, precision, 1);
+  const auto columns = gram.columns(all, {precision});
   Eigen::MatrixXd values(columns->stride(), gram.size());
   detail::parallel_chunks(gram.size(), detail::max_streamed, 1, [&](Index first, Index count) {
-    columns->fill(detail::Indices(all).subspan(first, count), &values(0, first));
+    columns->fill({detail::Indices(all).subspan(first, count)}, &values(0, first));
   });
   return values.topRows(gram.size()).transpose();
 }
@@ -37,7 +44,8 @@ TEST_CASE("The block engine agrees with plain loops, whatever is left of a tile"
   for (const BuiltinKernel& kernel : std::array<BuiltinKernel, 5>{
            Linear{}, Polynomial{1, 3}, Polynomial{5, 0.3, 1}, Rbf{.gamma = 0.7}, Sigmoid{2, -1}}) {
     CAPTURE(rows, cols, kernel.type, kernel.degree);
-    const detail::VectorGram gram(kernel, samples, 1);
+    const auto matrix = matrix_of(kernel, samples);
+    const detail::KernelMatrix& gram = *matrix;
     const Eigen::MatrixXd exact = PlainGram(kernel, x).matrix();
     const double size = 1 + exact.cwiseAbs().maxCoeff();
     CHECK(distance(Eigen::VectorXd::Map(gram.diagonal().data(), rows), exact.diagonal()) <
@@ -52,8 +60,7 @@ TEST_CASE("The exponential and tanh keep their relative accuracy over their rang
   x << 0, Eigen::ArrayXd::LinSpaced(200, std::log(1e-6), std::log(8)).exp();
   const auto relative_error = [&](const BuiltinKernel& kernel, Precision precision) {
     const Eigen::ArrayXXd exact = PlainGram(kernel, x).matrix();
-    const Eigen::ArrayXXd fast =
-        filled(detail::VectorGram(kernel, detail::as_samples(x), 1), precision);
+    const Eigen::ArrayXXd fast = filled(*matrix_of(kernel, detail::as_samples(x)), precision);
     return ((fast - exact) / (exact.abs() + 1e-300)).abs().maxCoeff<Eigen::PropagateNaN>();
   };
   // An argument of 64 magnifies its own rounding 64 times.
@@ -66,19 +73,21 @@ TEST_CASE("The exponential and tanh keep their relative accuracy over their rang
 TEST_CASE("Huge arguments saturate the exponential and tanh", "[isa]") {
   const Eigen::MatrixXd x{{-1e12}, {1e12}};
   const Precision precision = GENERATE(Precision::Single, Precision::Double);
-  const detail::VectorGram rbf(Rbf{.gamma = 1}, detail::as_samples(x), 1);
-  const detail::VectorGram sigmoid(Sigmoid{.gamma = 1}, detail::as_samples(x), 1);
-  CHECK(distance(filled(rbf, precision), Eigen::MatrixXd{{1, 0}, {0, 1}}) < 1e-30);
+  const auto rbf = matrix_of(Rbf{.gamma = 1}, detail::as_samples(x));
+  const detail::Formula formula(Sigmoid{.gamma = 1});
+  // The block engine itself, which training would leave for exact sums on such rows.
+  const detail::VectorMatrix sigmoid({formula, detail::as_samples(x), 1}, detail::as_samples(x));
+  CHECK(distance(filled(*rbf, precision), Eigen::MatrixXd{{1, 0}, {0, 1}}) < 1e-30);
   CHECK(distance(filled(sigmoid, precision), Eigen::MatrixXd{{1, -1}, {-1, 1}}) < 1e-30);
 }
 
 TEST_CASE("Products are right, and the same to the bit with any cache", "[isa]") {
   const Eigen::MatrixXd x = Dice(2).matrix(400, GENERATE(5, 200));
   const Rbf kernel{.gamma = 1.0 / double(x.cols())};
-  const detail::VectorGram gram(kernel, detail::as_samples(x), 1);
+  const auto gram = matrix_of(kernel, detail::as_samples(x));
   const Eigen::MatrixXd exact = PlainGram(kernel, x).matrix();
-  std::array matrices{detail::KernelMatrix(gram, 0, 1), detail::KernelMatrix(gram, 300'000, 2),
-                      detail::KernelMatrix(gram, 1 << 24, 1)};
+  std::array matrices{detail::KernelCache(*gram, 0, 1), detail::KernelCache(*gram, 300'000, 2),
+                      detail::KernelCache(*gram, 1 << 24, 1)};
   Dice dice(3);
   std::vector<Index> rows = detail::all_indices(400);
   for (int round = 0; round < 20; ++round) {
@@ -87,10 +96,10 @@ TEST_CASE("Products are right, and the same to the bit with any cache", "[isa]")
     std::erase_if(points, [&](Index) { return dice.chance(0.7); });
     const Eigen::VectorXd weights = dice.matrix(std::ssize(points), 1);
     std::vector<std::vector<double>> products;
-    for (detail::KernelMatrix& matrix : matrices) {
+    for (detail::KernelCache& matrix : matrices) {
       matrix.focus(rows);
       products.emplace_back(rows.size());
-      matrix.multiply(rows, {points, {weights.data(), points.size()}}, products.back().data());
+      matrix.add_product(rows, {points, {weights.data(), points.size()}}, products.back().data());
       CHECK(products.back() == products.front());
     }
     CHECK(distance(Eigen::VectorXd::Map(products[0].data(), std::ssize(rows)),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "hinge/core/error.hpp"
-#include "hinge/core/parallel.hpp"
+#include "hinge/detail/core/parallel.hpp"
 #include "support/catch.hpp"
 #include "support/skip.hpp"
 
@@ -33,6 +33,6 @@ TEST_CASE("A loop gets the threads that it asks for, however few processors ther
 
 TEST_CASE("The parallel loop rethrows the first failure") {
   const int threads = GENERATE(0, 1, 3, 7, 64);
-  const auto body = [](hinge::Index i) { hinge::detail::require(i < 40, {"step ", i}); };
+  const auto body = [](hinge::Index i) { hinge::require(i < 40, {"step ", i}); };
   CHECK_THROWS_WITH(hinge::detail::parallel_for(100, threads, body), "step 40");
 }

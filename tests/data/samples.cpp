@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "hinge/data/column_map.hpp"
-#include "hinge/data/eigen.hpp"
-#include "hinge/data/labels.hpp"
+#include "hinge/detail/data/column_map.hpp"
+#include "hinge/detail/data/eigen.hpp"
+#include "hinge/detail/data/labels.hpp"
 #include "support/catch.hpp"
 #include "support/synthetic.hpp"
 

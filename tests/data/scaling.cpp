@@ -1,7 +1,8 @@
 #include <vector>
 
-#include "hinge/data/eigen.hpp"
-#include "hinge/data/fit_scaling.hpp"
+#include "hinge/detail/data/eigen.hpp"
+#include "hinge/detail/data/fit_scaling.hpp"
+#include "hinge/kernels/sums.hpp"
 #include "support/catch.hpp"
 #include "support/synthetic.hpp"
 
@@ -79,7 +80,10 @@ TEST_CASE("Automatic scaling goes by the data and not by their storage") {
 }
 
 TEST_CASE("The default gamma is one over the total variance, whatever shifts and empty columns") {
-  const auto gamma = [](const auto& x) { return detail::default_gamma(detail::as_samples(x), {}); };
+  const auto gamma = [](const auto& x) {
+    return detail::default_gamma(detail::as_samples(x), {},
+                                 [](double a, double b) { return SquaredDistance::term(a, b); });
+  };
   const Eigen::MatrixXd x{{0, 1}, {2, 1}, {0, 5}, {2, 5}};  // variances 1 and 4
   Eigen::MatrixXd padded = Eigen::MatrixXd::Zero(4, 50);
   padded.middleCols(7, 2) = x;

@@ -76,8 +76,9 @@ void check_round_trip(const AnyModel& model) {
 
 void fuzz_data(const std::string& bytes) {
   static const Regressor<> model(
-      std::make_shared<const detail::VectorExpansion>(
-          std::vector<Machine>{{.rows = {0, 1, 2}, .coefficients = {1, -2, 1}}}, Rbf{0.5},
+      std::make_shared<const detail::Expansion>(
+          std::vector<Machine>{{.rows = {0, 1, 2}, .coefficients = {1, -2, 1}}},
+          detail::erase_builtin(Rbf{0.5}),
           detail::as_samples(probes(8)).select(detail::all_indices(3)), Layout{8, true}, Scaling()),
       Recipe());
   Index rows = 0;
@@ -105,9 +106,10 @@ void fuzz_libsvm_model(const std::string& bytes) {
 void fuzz_ranges(const std::string& bytes) {
   const Scaling scaling = read_libsvm_ranges(as_file(bytes)).scaling();
   const std::vector<Machine> machines{{.weight_columns = {1, 2}, .weights = {1, -1}}};
-  use(Regressor<>(std::make_shared<const detail::VectorExpansion>(
-                      machines, Linear{}, detail::Samples(), Layout{8, true}, scaling),
-                  Recipe()));
+  use(Regressor<>(
+      std::make_shared<const detail::Expansion>(machines, detail::erase_builtin(Linear{}),
+                                                detail::Samples(), Layout{8, true}, scaling),
+      Recipe()));
 }
 
 /// Once as it is, and once under correct checksums, so that changes reach the model's contents.

@@ -1,4 +1,4 @@
-#include "hinge/io/atomic_file.hpp"
+#include "hinge/io/files.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -20,7 +20,7 @@ namespace hinge::test {
 namespace {
 
 void save_text(const std::filesystem::path& path, const std::string& text) {
-  detail::write_atomically(path, [&](std::ostream& stream) { stream << text; });
+  write_atomically(path, [&](std::ostream& stream) { stream << text; });
 }
 
 Index files_in(const TemporaryFolder& folder) {
@@ -70,7 +70,7 @@ TEST_CASE("A failed save leaves the old file whole and nothing beside it") {
       stream << "half" << std::flush;
       throw std::logic_error("stopped");
     };
-    CHECK_THROWS_AS(detail::write_atomically(path, write), std::logic_error);
+    CHECK_THROWS_AS(write_atomically(path, write), std::logic_error);
   }
   SECTION("the disk fills, during the writing or at the last flush") {
     const std::string text(GENERATE(2'000, 200'000), 'x');
@@ -91,7 +91,7 @@ TEST_CASE("A process that is killed during a save leaves nothing behind") {
               "this file system has no unnamed files");
   const pid_t child = fork();
   if (child == 0) {
-    detail::write_atomically(path, [](std::ostream& stream) {
+    write_atomically(path, [](std::ostream& stream) {
       stream << "half" << std::flush;
       std::raise(SIGKILL);
     });
@@ -134,7 +134,7 @@ TEST_CASE("An output can be checked before the work, and is left as it was") {
 
 TEST_CASE("Two saves in one folder do not share a temporary file") {
   const TemporaryFolder folder;
-  detail::write_atomically(folder / "a", [&](std::ostream& stream) {
+  write_atomically(folder / "a", [&](std::ostream& stream) {
     stream << "outer";
     save_text(folder / "b", "inner");
   });

@@ -70,12 +70,12 @@ void check_c_agrees(const AnyModel& model, const SparseRowMatrix& x) {
   for (Index i = 0; i < x.rows(); ++i) {
     input += "\n" + std::to_string(x.row(i).nonZeros());
     for (SparseRowMatrix::InnerIterator it(x, i); it; ++it) {
-      input += " " + std::to_string(it.col()) + " " + detail::number_text(it.value());
+      input += " " + std::to_string(it.col()) + " " + number_text(it.value());
     }
   }
   const std::string source =
-      detail::join({"#define CALIBRATED ", model.is_calibrated(), "\n#define UNSEEN ",
-                    x.cols() > model.layout().columns, c_driver});
+      join({"#define CALIBRATED ", model.is_calibrated(), "\n#define UNSEEN ",
+            x.cols() > model.layout().columns, c_driver});
   std::istringstream output(run_in_c(model, source, input));
   const Index machines = std::ssize(model.machines());
   const Index classes = model.is_calibrated() ? std::ssize(model.classes()) : 0;

@@ -35,7 +35,7 @@ struct ModelParts {
     return stream.str();
   }
 
-  detail::Readout readout;
+  Readout readout;
   Metadata metadata;
   Recipe recipe;
   BuiltinKernel kernel;

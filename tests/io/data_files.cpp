@@ -47,7 +47,7 @@ std::string many_rows(const std::string& line_end) {
   std::string text;
   for (int i = 0; i < 50'000; ++i) {
     text += std::to_string(i);
-    for (int j = 1; j <= i % 7; ++j) text += detail::join({" ", i + j, ":", j, ".5"});
+    for (int j = 1; j <= i % 7; ++j) text += join({" ", i + j, ":", j, ".5"});
     text += line_end;
   }
   return text;
@@ -168,7 +168,7 @@ TEST_CASE("A CRLF that straddles two reads is one line end") {
 
 TEST_CASE("A row may be longer than a block, but not endless") {
   std::string row = "1";
-  for (int j = 1; j <= 200'000; ++j) row += detail::join({" ", j, ":2"});
+  for (int j = 1; j <= 200'000; ++j) row += join({" ", j, ":2"});
   CHECK((as_text(read_text(row + "\r" + row)) == row + "\n" + row + "\n"));
 
   struct Endless : std::streambuf {

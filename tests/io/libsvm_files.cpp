@@ -85,7 +85,7 @@ TEST_CASE("Fault: a decimal-comma locale breaks model files") {
   const TemporaryFolder folder;
   const std::locale old = std::locale::global(std::locale(std::locale(), new German));
   const std::string written = text_of_model(model_from(text));
-  detail::write_atomically(folder / "any", [](std::ostream& stream) { stream << 0.5; });
+  write_atomically(folder / "any", [](std::ostream& stream) { stream << 0.5; });
   std::locale::global(old);
   CHECK(written == text);
   CHECK(read_file(folder / "any") == "0.5");
@@ -118,7 +118,7 @@ TEST_CASE("A large RBF model keeps double precision where its terms cancel") {
   for (int j = 0; j < 1200; ++j) {
     const double x = (j % 600) / 600.0 + (j < 600 ? 0 : 1e-8);
     const double coefficient = j < 600 ? size : -size;
-    text += detail::number_text(coefficient) + " 1:" + detail::number_text(x) + " 2:1\n";
+    text += number_text(coefficient) + " 1:" + number_text(x) + " 2:1\n";
     expected += coefficient * std::exp(-(x - 0.3) * (x - 0.3));
   }
   CHECK_THAT(model_from(text).model.decision_function(Eigen::Vector2d(0.3, 1)),

@@ -149,9 +149,9 @@ TEST_CASE("Float support vectors stay float, and strided ones are saved in order
 
   const Eigen::MatrixXd by_columns = model.support_vectors();
   const Classifier<std::vector<int>> viewing(
-      std::make_shared<const detail::VectorExpansion>(model.machines(), model.kernel(),
-                                                      detail::as_samples(by_columns),
-                                                      model.layout(), Scaling()),
+      std::make_shared<const detail::Expansion>(model.machines(), model.expansion()->kernel(),
+                                                detail::as_samples(by_columns), model.layout(),
+                                                Scaling()),
       model.recipe(), {0, 1});
   CHECK(from_bytes(saved_bytes(viewing)).support_vectors() == by_columns);
 }

@@ -1,12 +1,12 @@
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
 
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
 
-#include "hinge/core/random.hpp"
-#include "hinge/io/scanner.hpp"
+#include "hinge/detail/core/indices.hpp"
+#include "hinge/detail/io/scanner.hpp"
 #include "support/catch.hpp"
 
 namespace hinge::detail {

@@ -102,7 +102,7 @@ inline std::string saved_bytes(const AnyModel& model) {
   return stream.str();
 }
 
-template <FileModel M = AnyModel>
+template <SavableModel M = AnyModel>
 M from_bytes(const std::string& bytes) {
   std::istringstream stream(bytes);
   return load_model<M>(stream);

@@ -30,12 +30,12 @@ TEST_CASE("pairwise coupling recovers the probabilities that the pairs came from
     pairwise.push_back(truth[later] / (truth[later] + truth[earlier]));
   }
   std::vector<double> p(5);
-  detail::couple_pairwise(pairwise, p);
+  couple_pairwise(pairwise, p);
   for (int k = 0; k < 5; ++k) CHECK_THAT(p[k], WithinAbs(truth[k], 1e-6));
 
   // Three classes that beat each other in a ring are equally probable.
   p.resize(3);
-  detail::couple_pairwise(std::vector<double>{1, 0, 1}, p);
+  couple_pairwise(std::vector<double>{1, 0, 1}, p);
   for (const double each : p) CHECK_THAT(each, WithinAbs(1.0 / 3, 1e-6));
 }
 

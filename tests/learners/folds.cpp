@@ -1,10 +1,9 @@
-#include "hinge/data/folds.hpp"
+#include "hinge/detail/data/labels.hpp"
 
 #include <algorithm>
 #include <vector>
 
 #include "hinge/hinge.hpp"
-#include "hinge/learners/held_out.hpp"
 #include "support/catch.hpp"
 #include "support/synthetic.hpp"
 
@@ -42,14 +41,19 @@ TEST_CASE("decision values at rows of the Gram matrix are the model's") {
   data.x.col(1).array() += 1000;  // a linear Gram matrix centres this column
   const Options options{.tolerance = 1e-7};
   const auto model = train(SoftMargin{}, kernel, data.x, data.y, options);
-  const detail::Labelled labelled(data.y, data.x.rows(), options);
-  const auto space = detail::make_space(kernel, data.x, labelled.targets, options);
+  const detail::Learner learner(SoftMargin{}, kernel, data.x, data.y, options);
+  const detail::TrainingData prepared = learner.prepare({}, learner.targets.weights, 1);
 
   std::vector<Index> rows = detail::all_indices(data.x.rows());
   std::reverse(rows.begin(), rows.end());
   Eigen::MatrixXd values(data.x.rows(), std::ssize(model.machines()));
-  detail::evaluate_at(space.gram(), model.machines(), rows, 0, [&](Index r, detail::Outputs g) {
-    for (Index m = 0; m < values.cols(); ++m) values(rows[r], m) = g[m];
-  });
+  const detail::Evaluator evaluator(model.machines(), *prepared.matrix, model.support_rows(),
+                                    model.support_rows(), false, 1);
+  for (const Index& i : rows) {
+    const detail::Row row = prepared.x.row(i);
+    evaluator.evaluate({{&i, 1}, {&row, 1}}, i, [&](Index r, DecisionValues g) {
+      for (Index m = 0; m < values.cols(); ++m) values(r, m) = g[m];
+    });
+  }
   CHECK(test::distance(values, model.decision_function(data.x)) < 1e-7);
 }

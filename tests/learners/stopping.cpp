@@ -135,10 +135,9 @@ TEST_CASE("A warm start that is stopped in its first gradient still predicts as 
 TEST_CASE("A call that is stopped before it has read the data gives a model that can be saved") {
   const Synthetic data = clouds(50, 3, 3);
   const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Linear{}, Rbf{}, Precomputed{});
-  const detail::Labelled<Eigen::VectorXd> labelled(data.y, 50, {});
-  const auto machines = detail::untrained(detail::Tasks(labelled.targets, {}), Status::TimeLimit);
-  const Classifier<Eigen::VectorXd> model(detail::without_support(machines, kernel, data.x), {},
-                                          labelled.labels);
+  const detail::Learner learner(SoftMargin{}, kernel, data.x, data.y, {});
+  const AnyModel model = detail::unfitted_model(
+      learner, TrainingTasks(learner.targets, learner.options), Status::TimeLimit);
   std::stringstream file;
   save_model(file, model);
   const AnyModel loaded = load_model(file);

@@ -39,7 +39,7 @@ TEST_CASE("Fault: weights are ignored, or zero weights shift indices") {
     copies.insert(copies.end(), weights.back(), i);
   }
   for_each_soft_formulation([&](const auto& formulation) {
-    CAPTURE(scaling, formulation.recipe().method);
+    CAPTURE(scaling, recipe_of(formulation).method);
     const auto weighted =
         fit(formulation, data.x, data.y, {.scaling = scaling, .sample_weights = weights});
     const auto copied =
@@ -68,7 +68,7 @@ TEST_CASE("A warm start reaches the same optimum, from any earlier model of the 
   const WarmStart stranger =
       fit(SoftMargin{50}, data.x, clouds(150, 1, 4).y, {.scaling = Scale::Range}, Polynomial{});
   const auto check = [&](const auto& formulation) {
-    CAPTURE(formulation.recipe().method);
+    CAPTURE(recipe_of(formulation).method);
     const auto cold = fit(formulation, data.x, data.y, {}, kernel);
     const auto fewer = fit(formulation, data.x.topRows(120), data.y.head(120), {}, kernel);
     const auto from = [&](const WarmStart& earlier) {

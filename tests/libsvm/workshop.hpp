@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
@@ -54,7 +54,6 @@ class Workshop : public TemporaryFolder {
   /// Writes rows with one-based indices; a kernel matrix's start with their serial numbers.
   void write_rows(std::string_view name, const Eigen::MatrixXd& x, const Eigen::VectorXd& y,
                   bool serials = false) const {
-    using detail::number_text;
     std::string text;
     for (Index i = 0; i < x.rows(); ++i) {
       text += number_text(y[i]) + (serials ? " 0:" + number_text(i + 1) : "");

@@ -65,8 +65,8 @@ TEST_CASE("Fault: tied votes go to the first class") {
   const auto winner = [](std::array<double, 3> biases) {
     std::vector<Machine> machines(3);
     for (int m = 0; m < 3; ++m) machines[m].bias = biases.at(m);
-    const auto expansion = std::make_shared<const detail::VectorExpansion>(
-        machines, Linear{}, detail::Samples(), Layout{2}, Scaling());
+    const auto expansion = std::make_shared<const detail::Expansion>(
+        machines, detail::erase_builtin(Linear{}), detail::Samples(), Layout{2}, Scaling());
     return Classifier<Eigen::VectorXd>(expansion, {}, {0, 1, 2}).predict(Eigen::Vector2d(0, 0));
   };
   CHECK(winner({0.1, -5, 0.1}) == 0);

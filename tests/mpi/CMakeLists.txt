@@ -4,7 +4,7 @@ if(NOT TARGET hinge::mpi OR NOT MPIEXEC_EXECUTABLE)
 endif()
 
 hinge_add_executable(hinge_test_mpi ranks.cpp)
-target_link_libraries(hinge_test_mpi PRIVATE hinge_bulk hinge_test_support hinge::mpi)
+target_link_libraries(hinge_test_mpi PRIVATE hinge::compiled hinge_test_support hinge::mpi)
 set_target_properties(hinge_test_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 function(hinge_add_mpi_test name ranks)

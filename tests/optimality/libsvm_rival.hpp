@@ -98,7 +98,7 @@ inline bool libsvm_passes(const TrainingProblem& problem, double tolerance) {
 inline bool libsvm_solves(const TrainingProblem& problem, double tolerance) {
   if (problem.recipe.method == Method::Svdd) return false;
   const pid_t child = fork();
-  detail::require(child >= 0, {"cannot start a process for LIBSVM"});
+  require(child >= 0, {"cannot start a process for LIBSVM"});
   if (child == 0) {
     svm_set_print_string_function([](const char* /*text*/) {
       static int marks = 0;

@@ -148,7 +148,7 @@ TEST_CASE("Fault: precision is lost silently at large C or on unscaled data", "[
   PlainGram gram(kernel, x);
   for (const double c : {1.0, 1e2, 1e4, 1e7}) {
     CAPTURE(stretch, c);
-    CHECK(flaw(SoftMargin{c}.recipe(), kernel, x, y, gram) == flawless);
+    CHECK(flaw(recipe_of(SoftMargin{c}), kernel, x, y, gram) == flawless);
   }
 }
 
@@ -157,9 +157,9 @@ TEST_CASE("Every machine of a model of many classes is optimal", "[isa]") {
   const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Linear{}, Rbf{.gamma = 0.1});
   PlainGram gram(kernel, x);
   for (const Multiclass strategy : {Multiclass::OneVsOne, Multiclass::OneVsAll}) {
-    CHECK(flaw(SoftMargin{}.recipe(), kernel, x, y, gram, {.multiclass = strategy}) == flawless);
+    CHECK(flaw(recipe_of(SoftMargin{}), kernel, x, y, gram, {.multiclass = strategy}) == flawless);
   }
-  CHECK(flaw(NuSvm{0.7}.recipe(), kernel, x, y, gram) == flawless);
+  CHECK(flaw(recipe_of(NuSvm{0.7}), kernel, x, y, gram) == flawless);
 }
 
 TEST_CASE("Threads and the cache's size do not change a bit of the model", "[isa]") {

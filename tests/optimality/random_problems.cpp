@@ -72,7 +72,7 @@ void check_random_problems(bool against_libsvm) {
       fault = "LIBSVM solves it";
     }
     const char* word = !fault.empty() ? "FAULT " : refusal.empty() ? "verified" : "refused";
-    const std::string line = detail::join(
+    const std::string line = join(
         {seed, "\t", word, fault, "\t", seconds, " s\t", problem.description(), "\t", refusal});
     if (setting != nullptr) std::cout << line << std::endl;
     INFO(line);

@@ -21,9 +21,9 @@ namespace {
 
 int failures = 0;
 
-void check(bool holds, detail::Message what) {
+void check(bool holds, MessageParts what) {
   if (holds) return;
-  std::cerr << "FAILED: " << detail::join(what) << '\n';
+  std::cerr << "FAILED: " << join(what) << '\n';
   ++failures;
 }
 

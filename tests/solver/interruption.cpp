@@ -33,26 +33,28 @@ TEST_CASE(
   const bool shrinking = GENERATE(false, true);
   const Synthetic data = clouds(rows, columns);
   const BuiltinKernel kernel = is_linear ? BuiltinKernel(Linear{}) : Rbf{};
-  const detail::Targets targets{Goal::Novelty, std::vector<double>(rows, 1)};
-  const auto space = detail::make_space(kernel, data.x, targets, {});
+  const detail::Learner learner(OneClass{}, kernel, data.x, {}, {});
+  const detail::TrainingData prepared = learner.prepare({}, learner.targets.weights, 1);
   const Eigen::MatrixXd products = data.x * data.x.transpose();
   const Eigen::MatrixXd distances = -2 * products + products.diagonal().replicate(1, rows) +
                                     products.diagonal().transpose().replicate(rows, 1);
   const Eigen::MatrixXd k =
-      is_linear ? products : Eigen::MatrixXd((-*space.kernel().gamma * distances).array().exp());
+      is_linear ? products
+                : Eigen::MatrixXd((-*prepared.kernel.description.gamma * distances).array().exp());
   const Eigen::VectorXd y = 2 * data.y.array() - 1;
-  detail::Problem problem;
+  DualProblem problem;
   for (Index i = 0; i < rows; ++i)
-    problem.variables.push_back(detail::signed_variable(i, y[i], -y[i], 10, 0));
+    problem.variables.push_back(signed_variable(i, y[i], -y[i], 10, 0));
 
   Index interruptions = 0;
   for (Index looks = 0;; looks += 1 + looks / 4) {
     detail::Monitor monitor({.shrinking = shrinking});
     Countdown deadline(monitor, looks);
-    detail::KernelMatrix matrix(space.gram(), 1 << 24, {1, &deadline});
-    detail::Solver solver(matrix, monitor);
+    detail::KernelCache cache(*prepared.matrix, 1 << 24, {1, &deadline});
+    const auto made = detail::make_solver(cache, monitor);
+    DualSolver& solver = *made;
     if (!detail::completes([&] { solver.solve(problem, std::vector<double>(rows)); })) continue;
-    const detail::Solution& solution = solver.solution();
+    const DualSolution& solution = solver.solution();
     const Eigen::VectorXd b = Eigen::VectorXd::Map(solution.values.data(), rows);
     const Eigen::VectorXd gradient = k * b - y;
     CAPTURE(rows, columns, shrinking, looks);

@@ -168,13 +168,13 @@ inline std::string flaw_in(const Verdict& verdict, const Eigen::ArrayXd& values,
   tolerance *= verdict.unit;
   if (!verdict.infeasible.empty()) return verdict.infeasible;
   if (verdict.violation > 2 * tolerance) {
-    return detail::join({"the violation is ", verdict.violation / tolerance, " tolerances"});
+    return join({"the violation is ", verdict.violation / tolerance, " tolerances"});
   }
   // A double cannot hold a huge value to within the tolerance.
   const Eigen::ArrayXd exact = verdict.values;
   const double error = ((values - exact).abs() - 1e-12 * exact.abs()).maxCoeff();
   if (!(error <= tolerance)) {
-    return detail::join({"a decision value is off by ", error / tolerance, " tolerances"});
+    return join({"a decision value is off by ", error / tolerance, " tolerances"});
   }
   return "";
 }

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "hinge/core/error.hpp"
-#include "hinge/core/random.hpp"
+#include "hinge/detail/core/indices.hpp"
 
 // Seeded data, the same with any standard library.
 namespace hinge::test {
@@ -66,7 +66,7 @@ inline Synthetic wave(Index rows, Index cols, std::uint64_t seed = 1) {
 
 /// The largest difference between two matrices' entries; NaN if there is one among them.
 inline double distance(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
-  detail::require(a.rows() == b.rows() && a.cols() == b.cols(), {"the matrices differ in shape"});
+  require(a.rows() == b.rows() && a.cols() == b.cols(), {"the matrices differ in shape"});
   return (a - b).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
 }
 

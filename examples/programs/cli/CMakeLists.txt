@@ -12,7 +12,7 @@ list(FILTER commands EXCLUDE REGEX "/(arguments|text)\\.cpp$")
 hinge_add_program(hinge_cli arguments.cpp ${tables} ${commands})
 target_include_directories(hinge_cli PRIVATE "${HINGE_CSV_INCLUDE_DIR}")
 target_link_libraries(hinge_cli PRIVATE
-  hinge_drawing CLI11::CLI11 nlohmann_json::nlohmann_json "${HINGE_CSV_LIBRARY}")
+  hinge::compiled hinge_drawing CLI11::CLI11 nlohmann_json::nlohmann_json "${HINGE_CSV_LIBRARY}")
 target_compile_definitions(hinge_cli PRIVATE HINGE_VERSION="${PROJECT_VERSION}")
 if(TARGET hinge::mpi)
   target_link_libraries(hinge_cli PRIVATE hinge::mpi)

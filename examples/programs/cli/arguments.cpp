@@ -1,10 +1,14 @@
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <map>
 #include <span>
 
 #include "console.hpp"
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
+#include "hinge/kernels/builtin.hpp"
+#include "hinge/models/recipe.hpp"
 #include "settings.hpp"
 #include "text.hpp"
 
@@ -18,7 +22,7 @@ constexpr const char* model_help = "a file written by hinge train or hinge tune"
 CLI::Validator number_from(double least) {
   const auto fault = [least](const std::string& text) {
     constexpr double most = 1e30;
-    const std::optional<double> number = detail::read_number(text);
+    const std::optional<double> number = read_number(text);
     if (number && *number >= least && *number <= most) return std::string();
     return fmt::format("needs a number from {} to {}, not {}", least, most, cited(text));
   };
@@ -91,13 +95,13 @@ void add_table_options(CLI::App& app, Settings& s, bool training) {
 void add_model_options(CLI::App& app, LearnerSettings& s, bool tuning) {
   app.option_defaults()->group(
       tuning ? "Model (an X may be a list of values to try, such as 1,10,100)" : "Model");
-  add_choice(app, "-l,--learner", s.learner, learner_names,
+  add_choice(app, "-l,--learner", s.learner, method_names,
              std::string("for classes: svc, nu-svc, hard-margin") + (tuning ? "" : ", perceptron") +
                  "\nfor a quantity: svr, nu-svr\n" +
                  (tuning ? "" : "for novelty, with no label: one-class, svdd\n") +
                  "(default: svc or svr, as the labels suggest)");
   add_choice(app, "-k,--kernel", s.kernel, kernel_names,
-             "rbf (default), linear, polynomial, sigmoid, precomputed");
+             fmt::format("{} (default: rbf)", fmt::join(kernel_names, ", ")));
   const auto add = [&](const char* flag, std::vector<double>& values, const std::string& help,
                        const char* usual, bool searched) {
     app.add_option(flag, values,

@@ -117,12 +117,12 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
 
   if (!table.next()) return {input.name() + " has no rows"};
   for (bool more = true; more;) {
-    detail::ParsedRows rows;
+    DatasetRows rows;
     for (; more && std::ssize(rows.labels) < batch_rows; more = table.next()) {
       encoder.encode(rows);
       rows.labels.push_back(match.label ? truth.of_cell(table, *match.label) : no_label);
     }
-    detail::DatasetBuilder builder(input.name());
+    DatasetBuilder builder(input.name());
     builder.append({&rows, 1}, 1, 1);
     consume(builder.finish());
   }

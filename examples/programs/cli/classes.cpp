@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -47,12 +47,12 @@ ClassWeights class_weights_of(const std::vector<std::string>& words,
     weights.balance = weights.balance || word == "balanced";
     if (word == "balanced") continue;
     const std::size_t equals = word.rfind('=');
-    const std::optional<double> weight = detail::read_number(word.substr(equals + 1));
+    const std::optional<double> weight = read_number(word.substr(equals + 1));
     if (equals == word.npos || !weight) {
       refuse("--class-weight takes balanced or LABEL=WEIGHT, not {}", cited(word));
     }
     const std::string label = word.substr(0, equals);
-    const std::optional<double> number = text_labels ? std::nullopt : detail::read_number(label);
+    const std::optional<double> number = text_labels ? std::nullopt : read_number(label);
     const std::optional<int> position = find_text(positions, number ? label_text(*number) : label);
     if (!position) {
       refuse(

@@ -1,5 +1,6 @@
 #include "cluster.hpp"
 
+#include <array>
 #include <cstdint>
 #include <exception>
 #include <filesystem>
@@ -27,6 +28,15 @@ int exit_code_of(const std::function<void()>& work) try {
   return 1;
 }
 
+#ifdef HINGE_WITH_MPI
+bool is_same_on_all_ranks(std::int64_t value) {
+  // The largest complement is the complement of the least value.
+  std::array extremes{value, ~value};
+  MPI_Allreduce(MPI_IN_PLACE, extremes.data(), 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+  return extremes[0] == ~extremes[1];
+}
+#endif
+
 }  // namespace
 
 int run_on_cluster(const Settings& settings, const std::function<void(const Options&)>& command) {
@@ -47,7 +57,7 @@ int run_on_cluster(const Settings& settings, const std::function<void(const Opti
   std::error_code unknown;
   const auto output =
       static_cast<std::int64_t>(hash_value(std::filesystem::absolute(settings.output, unknown)));
-  if (!settings.mpi && !detail::Communicator(MPI_COMM_WORLD).all_equal(output)) {
+  if (!settings.mpi && !is_same_on_all_ranks(output)) {
     return run_alone();
   }
   if (session.rank() != 0) silence();

@@ -6,18 +6,33 @@ namespace hinge::cli {
 namespace {
 
 Json describe_learner(const Recipe& recipe) {
-  Json learner{{"name", learner_names[static_cast<int>(recipe.method)]}};
+  Json learner{{"name", to_string(recipe.method)}};
   if (recipe.c) learner["c"] = *recipe.c;
   if (recipe.nu) learner["nu"] = *recipe.nu;
   if (recipe.epsilon) learner["epsilon"] = *recipe.epsilon;
   return learner;
 }
 
+/// Such as "(rbf(gamma = 1) + 0.5 * linear)".
+std::string formula_of(const BuiltinKernel& kernel) {
+  if (!kernel.is_combination()) {
+    const std::string parameters =
+        kernel.visit([](const auto& k) { return to_string(Parameters::of(k)); });
+    return join({to_string(kernel.type), parameters.empty() ? "" : "(" + parameters + ")"});
+  }
+  const std::string last = formula_of(kernel.parts.back());
+  if (kernel.type == KernelType::Multiple) return join({kernel.factor, " * ", last});
+  const std::string first = formula_of(kernel.parts.front());
+  return kernel.type == KernelType::Sum ? join({"(", first, " + ", last, ")"})
+                                        : first + " * " + last;
+}
+
 Json describe_kernel(const BuiltinKernel& kernel) {
-  Json described{{"name", kernel_names[static_cast<int>(kernel.type)]}};
-  if (kernel.type == KernelType::Polynomial) described["degree"] = kernel.degree;
+  Json described{{"name", to_string(kernel.type)}};
+  if (kernel.uses_degree()) described["degree"] = kernel.degree;
   if (kernel.uses_gamma()) described["gamma"] = kernel.gamma.value();
-  if (kernel.uses_gamma() && kernel.type != KernelType::Rbf) described["coef0"] = kernel.coef0;
+  if (kernel.uses_coef0()) described["coef0"] = kernel.coef0;
+  if (kernel.is_combination()) described["formula"] = formula_of(kernel);
   return described;
 }
 

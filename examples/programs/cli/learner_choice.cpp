@@ -51,12 +51,8 @@ bool is_quantity(TrainingData& data) {
 }  // namespace
 
 bool detects_novelty(const LearnerSettings& settings) {
-  if (!settings.learner) return false;
-  const auto method = static_cast<Method>(*settings.learner);
-  return method == Method::OneClass || method == Method::Svdd;
+  return settings.learner && goal_of(static_cast<Method>(*settings.learner)) == Goal::Novelty;
 }
-
-bool regresses(Method method) { return method == Method::EpsilonSvr || method == Method::NuSvr; }
 
 Method choose_method(const LearnerSettings& settings, TrainingData& data) {
   const bool with_nu = !settings.nu.empty();
@@ -66,7 +62,7 @@ Method choose_method(const LearnerSettings& settings, TrainingData& data) {
   } else if (!settings.epsilon.empty() || (data.classes.empty() && is_quantity(data))) {
     method = with_nu ? Method::NuSvr : Method::EpsilonSvr;
   }
-  if (regresses(method) && !data.classes.empty()) {
+  if (goal_of(method) == Goal::Regression && !data.classes.empty()) {
     refuse(
         "regression needs numbers, but the label column, {}, holds {}; choose another with --label",
         cited(data.schema.label), cited(data.classes));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hinge/kernels/builtin.hpp"
-#include "hinge/models/machine.hpp"
+#include "hinge/learners/builtin.hpp"
 #include "settings.hpp"
 #include "table/training_data.hpp"
 
@@ -9,8 +9,6 @@ namespace hinge::cli {
 
 /// Whether the settings name a learner that takes no labels.
 bool detects_novelty(const LearnerSettings& settings);
-
-bool regresses(Method method);
 
 /// The learner named, or else the one that the labels call for; a guess is noted in `data`.
 Method choose_method(const LearnerSettings& settings, TrainingData& data);

@@ -27,9 +27,7 @@ double share_done(const Progress& now, double tolerance, Index rows) {
 
 Json trial_json(const Trial& trial) {
   Json json;
-  for (auto axis = detail::axes.rbegin(); axis != detail::axes.rend(); ++axis) {
-    if (const auto& value = trial.parameters.*axis->value) json[json_key(axis->name)] = *value;
-  }
+  for (const auto& [name, value] : trial.parameters.named()) json[json_key(name)] = value;
   json["stage"] = trial.stage == Stage::Fine ? "fine" : "coarse";
   json["score"] = trial.score ? Json(*trial.score) : Json();
   return json;
@@ -43,6 +41,33 @@ Json search_json(const SearchResult& result, int folds) {
   if (result.best) search["best"] = trial_json(*result.best);
   for (const Trial& trial : result.trials) search["trials"].push_back(trial_json(trial));
   return search;
+}
+
+/// What the kernel's sum over the features takes. A precomputed kernel has no sum.
+std::optional<SumTraits> sum_traits(const BuiltinKernel& kernel) {
+  return kernel.visit([]<class K>(const K&) -> std::optional<SumTraits> {
+    if constexpr (SumKernel<K>) return K::Sum::traits;
+    return std::nullopt;
+  });
+}
+
+/// Refuses a negative value, by its place in the file.
+void check_signs(const TrainingData& data, KernelType kernel) {
+  for (Index row = 0; row < data.rows.x.rows(); ++row) {
+    for (SparseRowMatrix::InnerIterator entry(data.rows.x, row); entry; ++entry) {
+      if (entry.value() >= 0) continue;
+      std::string name = fmt::format("feature {}", file_index(entry.col(), data.first_index));
+      Index first = 0;
+      for (const Column& column : data.schema.columns) {
+        if (first == entry.col()) name = cited(column.name);
+        first += column.features();
+      }
+      refuse(
+          "{}, {}: {} is {}, but the {} kernel takes no negative values; use --scale unit-range, "
+          "or another kernel",
+          data.file, data.cite_rows({row}), name, entry.value(), to_string(kernel));
+    }
+  }
 }
 
 /// Calls the library with the formulation that was chosen at run time.
@@ -71,125 +96,89 @@ class Learning {
   }
 
   SavedModel run(Method method) {
-    AnyModel model(train_method(method), {.first_index = data_.first_index});
+    AnyModel model(with_labels(method), {.first_index = data_.first_index});
     report_["seconds"] = std::round(1000 * bar_.seconds()) / 1000;
     return {std::move(model), data_.schema, std::move(search_)};
   }
 
  private:
-  AnyModel train_method(Method method) {
-    const auto first = [](const std::vector<double>& values, double usual) {
-      return values.empty() ? usual : values[0];
-    };
-    const double c = first(settings_.c, SoftMargin().c);
-    const double nu = first(settings_.nu, NuSvm().nu);
-    switch (method) {
-      case Method::HardMargin:
-        return classify(HardMargin{});
-      case Method::SoftMargin:
-        return classify(SoftMargin{c});
-      case Method::NuSvm:
-        return classify(NuSvm{nu});
-      case Method::EpsilonSvr:
-        return fit(EpsilonSvr{c, first(settings_.epsilon, EpsilonSvr().epsilon)}, data_.rows.y);
-      case Method::NuSvr:
-        return fit(NuSvr{c, nu}, data_.rows.y);
-      case Method::OneClass:
-        return train(OneClass{nu}, kernel_, data_.rows.x, with_time_left());
-      case Method::Svdd:
-        return train(Svdd{nu}, kernel_, data_.rows.x, with_time_left());
-      default:
-        break;
-    }
-    Perceptron perceptron{!settings_.no_offset,
-                          static_cast<Activation>(settings_.activation.value_or(0))};
-    perceptron.learning_rate = settings_.learning_rate.value_or(perceptron.learning_rate);
-    perceptron.max_passes = settings_.max_passes.value_or(perceptron.max_passes);
-    return classify(perceptron);
-  }
-
   /// Text goes in as text, so that the library's messages name the user's own classes.
-  AnyModel classify(const auto& formulation) {
-    options_.class_weights =
-        class_weights_of(settings_.class_weights, checked_classes(data_), !data_.classes.empty());
-    if (data_.classes.empty()) return fit(formulation, data_.rows.y);
-    std::vector<std::string> labels;
-    for (const double position : data_.rows.y) {
-      labels.push_back(data_.classes[static_cast<Index>(position)]);
+  AnyModel with_labels(Method method) {
+    if (goal_of(method) == Goal::Classification) {
+      options_.class_weights =
+          class_weights_of(settings_.class_weights, checked_classes(data_), !data_.classes.empty());
     }
-    return fit(formulation, labels);
+    if (data_.classes.empty() || goal_of(method) == Goal::Novelty) return fit(method, data_.rows.y);
+    std::vector<std::string> labels;
+    for (const double position : data_.rows.y)
+      labels.push_back(data_.classes[static_cast<Index>(position)]);
+    return fit(method, labels);
   }
 
-  AnyModel fit(const Perceptron& perceptron, const LabelRange auto& y) {
-    return train(perceptron, data_.rows.x, y, with_time_left());
-  }
-
-  template <Formulation F>
-  AnyModel fit(const F& formulation, const LabelRange auto& y) {
-    const Validation validation = chosen_validation(F::goal);
-    if (tuning_) return fit_tuned(formulation, y, validation);
-    if (!settings_.folds) return fit_as_asked(formulation, y);
+  AnyModel fit(Method method, const AnyLabels& y) {
+    if (method == Method::Perceptron) return fit_as_asked(chosen_perceptron(), y);
+    const auto first = [](const std::vector<double>& values) {
+      return values.empty() ? std::nullopt : std::optional(values[0]);
+    };
+    const Recipe recipe{method, first(settings_.c), first(settings_.nu), first(settings_.epsilon)};
+    const Validation validation = chosen_validation(goal_of(method));
+    if (tuning_) return fit_tuned(recipe, y, validation);
+    if (!settings_.folds) return fit_as_asked(recipe, y);
 
     // The model comes first, so that it gets the time. A run that is cancelled from the start
     // finds any mistake in the folds or the metric before then.
     Options dry_run = options_;
     dry_run.cancelled = [] { return true; };
-    cross_validate(formulation, kernel_, data_.rows.x, y, validation, dry_run);
-    AnyModel model = fit_as_asked(formulation, y);
-    const auto [score, status] = validated(formulation, y, validation);
+    cross_validate_any(recipe, kernel_, data_.rows.x, y, validation, dry_run);
+    AnyModel model = fit_as_asked(recipe, y);
+    const auto result = validated(recipe, y, validation);
     Json& summary = report_["cross_validation"];
-    if (!std::isnan(score)) summary[json_key(validation.metric->name)] = score;
+    if (!std::isnan(result.score)) summary[json_key(validation.metric->name)] = result.score;
     summary["folds"] = validation.folds;
-    if (status != Status::Converged) summary["stopped_by"] = to_string(status);
+    if (result.status != Status::Converged) summary["stopped_by"] = to_string(result.status);
     return model;
   }
 
-  template <Formulation F>
-  AnyModel fit_tuned(F formulation, const LabelRange auto& y, const Validation& validation) try {
+  AnyModel fit_tuned(const Recipe& recipe, const AnyLabels& y, const Validation& validation) try {
     const auto tuned =
-        tune(formulation, kernel_, data_.rows.x, y, chosen_search(validation), options_);
+        tune_any(recipe, kernel_, data_.rows.x, y, chosen_search(validation), options_);
     search_ = search_json(tuned, validation.folds);
     if (!settings_.probabilities) return tuned.model;
     kernel_ = tuned.model.kernel();
     if (tuned.best) {
-      formulation = detail::with_parameters(formulation, tuned.best->parameters);
-      const double score = validated(formulation, y, validation).first;
+      const double score = validated(tuned.model.recipe(), y, validation).score;
       if (!std::isnan(score)) search_["calibrated_score"] = score;
     }
-    return fit_as_asked(formulation, y);
+    return fit_as_asked(tuned.model.recipe(), y);
   } catch (const NoSolution&) {
     // A fold's failure comes as text. All the rows together fail too, and with witnesses.
-    if constexpr (std::same_as<F, HardMargin>)
-      train(formulation, kernel_, data_.rows.x, y, options_);
+    if (recipe.method == Method::HardMargin) train_any(recipe, kernel_, data_.rows.x, y, options_);
     throw;
   }
 
-  /// Calibrated, if probabilities are asked for.
-  template <Formulation F>
-  AnyModel fit_as_asked(const F& formulation, const LabelRange auto& y) const {
-    const Options options = tuning_ ? options_ : with_time_left();
-    if constexpr (F::goal == Goal::Classification) {
-      if (settings_.probabilities) {
-        return train_calibrated(formulation, kernel_, data_.rows.x, y, options,
-                                {.seed = settings_.seed});
-      }
-    }
-    return train(formulation, kernel_, data_.rows.x, y, options);
+  AnyModel fit_as_asked(const AnyFormulation& formulation, const AnyLabels& y) const {
+    return train_any(formulation, kernel_, data_.rows.x, y, tuning_ ? options_ : with_time_left(),
+                     chosen_calibration());
   }
 
-  /// The cross-validated score of the models that fit_as_asked gives; NaN if the time runs out.
-  template <Formulation F>
-  std::pair<double, Status> validated(const F& formulation, const LabelRange auto& y,
-                                      const Validation& validation) const {
-    const auto summary = [](const auto& result) { return std::pair(result.score, result.status); };
-    const auto& x = data_.rows.x;
-    if constexpr (F::goal == Goal::Classification) {
-      if (settings_.probabilities) {
-        return summary(cross_validate_calibrated(formulation, kernel_, x, y, validation,
-                                                 with_time_left(), {.seed = settings_.seed}));
-      }
-    }
-    return summary(cross_validate(formulation, kernel_, x, y, validation, with_time_left()));
+  /// Cross-validates the models that fit_as_asked gives. The score is NaN if the time runs out.
+  CrossValidation<Eigen::VectorXd> validated(const Recipe& recipe, const AnyLabels& y,
+                                             const Validation& validation) const {
+    return cross_validate_any(recipe, kernel_, data_.rows.x, y, validation, with_time_left(),
+                              chosen_calibration());
+  }
+
+  std::optional<Calibration> chosen_calibration() const {
+    return settings_.probabilities ? std::optional(Calibration{.seed = settings_.seed})
+                                   : std::nullopt;
+  }
+
+  Perceptron chosen_perceptron() const {
+    Perceptron perceptron{!settings_.no_offset,
+                          static_cast<Activation>(settings_.activation.value_or(0))};
+    perceptron.learning_rate = settings_.learning_rate.value_or(perceptron.learning_rate);
+    perceptron.max_passes = settings_.max_passes.value_or(perceptron.max_passes);
+    return perceptron;
   }
 
   /// --max-seconds covers all the calls together.
@@ -237,8 +226,10 @@ SavedModel learn(const Settings& settings, const Options& options, TrainingData&
   const Method method = choose_method(settings.learning, data);
   const BuiltinKernel kernel = choose_kernel(settings.learning, method);
   check_settings(settings, method, kernel.type);
-  if (method == Method::OneClass && kernel.type != KernelType::Rbf &&
-      kernel.type != KernelType::Precomputed) {
+  const std::optional<SumTraits> sum = sum_traits(kernel);
+  if (sum && sum->non_negative && settings.learning.scale != int(Scale::UnitRange))
+    check_signs(data, kernel.type);
+  if (method == Method::OneClass && sum && !sum->is_distance) {
     data.notes.emplace_back(
         "with this kernel, one-class rejects only rows towards the origin; to reject rows that are "
         "far from the data, use --learner svdd or the rbf kernel");

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "hinge/io/any_model.hpp"
+#include "hinge/models/any_model.hpp"
 #include "report.hpp"
 #include "table/schema.hpp"
 

@@ -34,7 +34,9 @@ void Scores::add(const Dataset& batch, const std::vector<double>& predicted) {
     ++(std::isnan(truth) ? unlabelled_ : rows_);
     if (std::isnan(truth)) continue;
     if (confusion_.classes.empty()) {
-      truth_.add(truth, 1);
+      const double step = truth - truth_mean_;  // Welford's update, which does not cancel
+      truth_mean_ += step / static_cast<double>(rows_);
+      truth_squares_ += step * (truth - truth_mean_);
       squared_error_ += (truth - predicted[i]) * (truth - predicted[i]);
       absolute_error_ += std::abs(truth - predicted[i]);
     } else {
@@ -54,7 +56,7 @@ Json Scores::report() const {
   if (unlabelled_ > 0) scores["unlabelled_rows"] = unlabelled_;
   const auto rows = static_cast<double>(rows_);
   if (confusion_.classes.empty()) {
-    if (truth_.variance() > 0) scores["r_squared"] = 1 - squared_error_ / rows / truth_.variance();
+    if (truth_squares_ > 0) scores["r_squared"] = 1 - squared_error_ / truth_squares_;
     scores["rms_error"] = std::sqrt(squared_error_ / rows);
     scores["mean_absolute_error"] = absolute_error_ / rows;
     return scores;

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "hinge/data/statistics.hpp"
-#include "hinge/io/any_model.hpp"
+#include "hinge/core/limits.hpp"
 #include "hinge/io/dataset.hpp"
+#include "hinge/models/any_model.hpp"
 #include "hinge/selection/metrics.hpp"
 #include "report.hpp"
 
@@ -30,7 +30,8 @@ class Scores {
 
  private:
   ConfusionMatrix confusion_;  // The last class stands for all labels that the model lacks.
-  detail::Moments truth_;
+  double truth_mean_ = 0;
+  double truth_squares_ = 0;  // Of the distances from that mean.
   double squared_error_ = 0;
   double absolute_error_ = 0;
   Index rows_ = 0;

@@ -14,10 +14,8 @@ namespace hinge::cli {
 
 enum class Command { Train, Tune, Predict, Inspect, Plot, Export };
 
-/// In the order of the library's Method, KernelType, Scale, Multiclass and Activation.
-inline constexpr std::array learner_names{"hard-margin", "svc",       "nu-svc", "svr",
-                                          "nu-svr",      "one-class", "svdd",   "perceptron"};
-inline constexpr std::array kernel_names{"linear", "polynomial", "rbf", "sigmoid", "precomputed"};
+/// In the order of the library's Scale, Multiclass and Activation. It names its own learners and
+/// kernels.
 inline constexpr std::array scale_names{"none",  "auto",       "standard",
                                         "range", "unit-range", "max-abs"};
 inline constexpr std::array multiclass_names{"one-vs-one", "one-vs-all"};

@@ -1,6 +1,6 @@
 #include "settings_checks.hpp"
 
-#include "hinge/data/fit_scaling.hpp"
+#include "hinge/data/scaling.hpp"
 #include "learner_choice.hpp"
 #include "text.hpp"
 
@@ -10,7 +10,7 @@ void check_settings(const Settings& settings, Method method, KernelType kernel) 
   using enum Method;
   const LearnerSettings& s = settings.learning;
   const bool tuning = settings.command == Command::Tune;
-  std::string subject = fmt::format("the {} learner", learner_names[int(method)]);
+  std::string subject = fmt::format("the {} learner", to_string(method));
   const auto allow = [&](const char* flag, bool given, bool applies) {
     if (given && !applies) refuse("{} does not apply to {}", flag, subject);
   };
@@ -22,13 +22,14 @@ void check_settings(const Settings& settings, Method method, KernelType kernel) 
   };
   const bool novelty = detects_novelty(s);
   const bool perceptron = method == Perceptron;
-  const bool classifies = !novelty && !regresses(method);
+  const bool classifies = goal_of(method) == Goal::Classification;
+  const Recipe recipe = recipe_of(method);
   const bool takes_weights = !perceptron && method != HardMargin;
   allow("hinge tune", tuning, !novelty && !perceptron);
   allow("--folds", s.folds.has_value(), !novelty && !perceptron);
-  allow_values("--cost", s.c, method == SoftMargin || regresses(method));
-  allow_values("--nu", s.nu, method == NuSvm || method == NuSvr || novelty);
-  allow_values("--epsilon", s.epsilon, method == EpsilonSvr);
+  allow_values("--cost", s.c, recipe.c.has_value());
+  allow_values("--nu", s.nu, recipe.nu.has_value());
+  allow_values("--epsilon", s.epsilon, recipe.epsilon.has_value());
   allow("--probabilities", s.probabilities, classifies && !perceptron);
   allow("--multiclass", s.multiclass.has_value(), classifies);
   allow("--weight", !settings.columns.weight.empty(), takes_weights);
@@ -42,11 +43,10 @@ void check_settings(const Settings& settings, Method method, KernelType kernel) 
   allow("--no-offset", s.no_offset, perceptron);
   allow("a kernel other than linear", kernel != KernelType::Linear, !perceptron);
 
-  subject = fmt::format("the {} kernel", kernel_names[int(kernel)]);
+  subject = fmt::format("the {} kernel", to_string(kernel));
   allow_values("--gamma", s.gamma, BuiltinKernel{kernel}.uses_gamma());
-  allow_values("--degree", s.degree, kernel == KernelType::Polynomial);
-  allow_values("--coef0", s.coef0,
-               kernel == KernelType::Polynomial || kernel == KernelType::Sigmoid);
+  allow_values("--degree", s.degree, BuiltinKernel{kernel}.uses_degree());
+  allow_values("--coef0", s.coef0, BuiltinKernel{kernel}.uses_coef0());
   allow("--scale", s.scale.value_or(int(Scale::None)) != int(Scale::None),
         kernel != KernelType::Precomputed);
   allow("--first-index", settings.dialect.first_index.has_value(),

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
 
 namespace hinge::cli {
 namespace {
@@ -142,7 +142,7 @@ std::string shell_word(std::string_view text) {
 std::string csv_cell(std::string_view text) {
   std::string cell = printable(text);
   const std::string_view start = trimmed(cell);
-  if (start.size() > 1 && start.find_first_of("=+-@") == 0 && !detail::read_number(start)) {
+  if (start.size() > 1 && start.find_first_of("=+-@") == 0 && !read_number(start)) {
     cell.insert(0, "'");
   }
   if (cell.find_first_of(",;\"") == std::string::npos) return cell;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hinge/core/error.hpp"
-#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
 
 // Users' text, made comparable on the way in and harmless on the way out.
 namespace hinge::cli {

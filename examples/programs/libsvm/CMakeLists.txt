@@ -1,6 +1,6 @@
-# The three programs share one unit, so that the library is compiled once.
+# The three programs share one unit, so that the headers are read once.
 add_library(hinge_libsvm_programs STATIC predict.cpp programs.cpp scale.cpp train.cpp)
-target_link_libraries(hinge_libsvm_programs PUBLIC hinge::hinge)
+target_link_libraries(hinge_libsvm_programs PUBLIC hinge::compiled)
 target_compile_options(hinge_libsvm_programs PRIVATE ${HINGE_WARNINGS})
 set_target_properties(hinge_libsvm_programs PROPERTIES UNITY_BUILD ON)
 

@@ -11,16 +11,16 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/io/atomic_file.hpp"
-#include "hinge/io/scanner.hpp"
+#include "hinge/core/error.hpp"
+#include "hinge/io/files.hpp"
 
 namespace svm {
 
+using hinge::excerpt;
+using hinge::fail;
 using hinge::Index;
-using hinge::detail::excerpt;
-using hinge::detail::fail;
-using hinge::detail::Message;
-using hinge::detail::require;
+using hinge::MessageParts;
+using hinge::require;
 
 /// A command line in LIBSVM's style, which no option library parses: `-w-1 5` has a label in the
 /// flag, and `-y -1 1` has two values.
@@ -55,7 +55,7 @@ class Arguments {
 
   double number() {
     const std::string& word = text();
-    const std::optional<double> value = hinge::detail::read_number(word);
+    const std::optional<double> value = hinge::read_number(word);
     require(value.has_value(), {flags_.back(), " needs a number, not ", excerpt(word)});
     return *value;
   }
@@ -86,8 +86,8 @@ class Arguments {
     return files_;
   }
 
-  void warn(Message text) const {
-    std::fprintf(stderr, "%s: warning: %s\n", program_, hinge::detail::join(text).c_str());
+  void warn(MessageParts text) const {
+    std::fprintf(stderr, "%s: warning: %s\n", program_, hinge::join(text).c_str());
   }
 
  private:

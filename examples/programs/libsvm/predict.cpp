@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arguments.hpp"
-#include "hinge/io/atomic_file.hpp"
+#include "hinge/io/files.hpp"
 #include "hinge/io/libsvm_data.hpp"
 #include "hinge/io/libsvm_model_reader.hpp"
 #include "predictor.hpp"
@@ -42,42 +42,42 @@ class Pipeline {
     for (Index i = 0; i < batch.x.rows(); ++i) {
       for (hinge::SparseRowMatrix::InnerIterator it(batch.x, i); it; ++it) {
         const Index column = it.col() - (precomputed ? 1 : 0);
-        if (!precomputed || (column >= 0 && column < needed)) rows_.add(column, it.value());
+        if (!precomputed || (column >= 0 && column < needed)) add_entry(column, it.value());
       }
-      rows_.end_row();
+      rows_.ends.push_back(static_cast<int>(rows_.values.size()));
     }
-    width_ = precomputed ? needed : std::max(width_, batch.x.cols());
-    truths_.insert(truths_.end(), batch.y.begin(), batch.y.end());
-    if (rows_.offsets.size() > 4096 || rows_.values.size() > 1'000'000) flush();
+    rows_.width = precomputed ? needed : std::max(rows_.width, batch.x.cols());
+    rows_.labels.insert(rows_.labels.end(), batch.y.begin(), batch.y.end());
+    if (rows_.ends.size() >= 4096 || rows_.values.size() > 1'000'000) flush();
   }
 
   void flush() {
-    if (rows_.offsets.size() == 1) return;
-    const int* const offsets = rows_.offsets.data();
-    const hinge::detail::Samples x(rows_.values.data(), rows_.columns.data(), offsets, offsets + 1,
-                                   std::ssize(rows_.offsets) - 1, width_);
-    std::vector<double> predictions(x.rows());
-    std::vector<std::string> lines(x.rows());
-    model_.expansion()->evaluate(x, 0, [&](Index i, hinge::detail::Outputs values) {
+    if (rows_.ends.empty()) return;
+    hinge::DatasetBuilder builder("the test file");
+    builder.append({&rows_, 1}, 1, 1);
+    const hinge::Dataset data = builder.finish();
+    std::vector<double> predictions(data.x.rows());
+    std::vector<std::string> lines(data.x.rows());
+    model_.for_each_decision(data.x, [&](Index i, hinge::DecisionValues values) {
       predictions[i] = predictor_.predict(values, lines[i]);
     });
     for (const std::string& line : lines) out_ << line;
-    for (std::size_t i = 0; i < truths_.size(); ++i) score_.add(truths_[i], predictions[i]);
-    truths_.clear();
-    rows_.offsets.resize(1);
-    rows_.columns.clear();
-    rows_.values.clear();
+    for (Index i = 0; i < data.y.size(); ++i) score_.add(data.y[i], predictions[i]);
+    rows_ = {};
   }
 
   const Score& score() const { return score_; }
 
  private:
+  void add_entry(Index column, double value) {
+    rows_.indices.push_back(static_cast<int>(column));
+    rows_.values.push_back(value);
+  }
+
   const hinge::Model<>& model_;
   Predictor predictor_;
   std::ostream& out_;
-  hinge::detail::SparseRows rows_;
-  Index width_ = 0;
-  std::vector<double> truths_;
+  hinge::DatasetRows rows_;
   Score score_;
 };
 
@@ -103,13 +103,13 @@ void svm_predict(Arguments& arguments) {
   const auto& files = arguments.files(3, 3, "a test file, a model file and an output file");
   check_output(files[2], files[0]);
   check_output(files[2], files[1]);
-  std::ifstream input = hinge::detail::open_for_reading(files[0]);
+  std::ifstream input = hinge::open_for_reading(files[0]);
   const hinge::LibsvmModel file = hinge::read_libsvm_model(files[1], numbering);
   require(!probabilities || file.has_probabilities(),
           {files[1], " has no probabilities; train it with -b 1"});
 
   Score score;
-  hinge::detail::write_atomically(files[2], [&](std::ostream& out) {
+  hinge::write_atomically(files[2], [&](std::ostream& out) {
     Pipeline pipeline(file, probabilities, out);
     hinge::read_libsvm_batches(
         input, files[0], [&](const hinge::Dataset& batch) { pipeline.add(batch, files[0]); },

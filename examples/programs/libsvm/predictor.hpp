@@ -10,14 +10,14 @@
 
 namespace svm {
 
-using hinge::detail::append_rounded;
+using hinge::append_rounded;
 
 /// Turns a sample's decision values into a prediction by LIBSVM's rules. The model must outlive it.
 class Predictor {
  public:
   Predictor(const hinge::LibsvmModel& file, bool probabilities)
       : file_(file),
-        pairs_(hinge::detail::libsvm_pairs(file.order)),
+        pairs_(hinge::libsvm_pairs(file.order)),
         probabilities_(probabilities && !file.regresses()) {}
 
   /// The first line of the output, which names the columns if there are several.
@@ -30,7 +30,7 @@ class Predictor {
   }
 
   /// Returns the prediction, and appends its line of output.
-  double predict(hinge::detail::Outputs values, std::string& line) const {
+  double predict(hinge::DecisionValues values, std::string& line) const {
     const std::vector<double> chances = probabilities_ ? chances_of(values) : std::vector<double>();
     const double prediction =
         probabilities_ && file_.classifies() ? label_of_greatest(chances) : decide(values);
@@ -41,12 +41,10 @@ class Predictor {
   }
 
  private:
-  double decide(hinge::detail::Outputs values) const {
+  double decide(hinge::DecisionValues values) const {
     if (file_.regresses()) return values[0];
     if (!file_.classifies()) return values[0] > 0 ? 1 : -1;
-    hinge::detail::Scratch<int> votes(std::ssize(file_.order));
-    const std::span tally(votes.data(), file_.order.size());
-    std::fill(tally.begin(), tally.end(), 0);
+    std::vector<int> tally(file_.order.size());
     for (const auto& [first, second, machine, sign] : pairs_) {
       ++tally[sign * values[machine] > 0 ? first : second];
     }
@@ -54,14 +52,13 @@ class Predictor {
   }
 
   /// In the order of the heading.
-  std::vector<double> chances_of(hinge::detail::Outputs values) const {
+  std::vector<double> chances_of(hinge::DecisionValues values) const {
     if (!file_.classifies()) {
       const double normal = chance_of_normal(file_.density_marks, values[0]);
       return {normal, 1 - normal};
     }
     std::vector<double> by_class(file_.order.size());
-    hinge::detail::class_probabilities(values, file_.sigmoids, hinge::Multiclass::OneVsOne,
-                                       by_class);
+    hinge::class_probabilities(values, file_.sigmoids, hinge::Multiclass::OneVsOne, by_class);
     std::vector<double> chances(by_class.size());
     for (std::size_t k = 0; k < chances.size(); ++k) chances[k] = by_class[file_.order[k]];
     return chances;
@@ -74,7 +71,7 @@ class Predictor {
   }
 
   const hinge::LibsvmModel& file_;
-  std::vector<hinge::detail::LibsvmPair> pairs_;
+  std::vector<hinge::LibsvmPair> pairs_;
   bool probabilities_;
 };
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
 
 // What -b 1 means for LIBSVM's regressors and one-class machines.
 namespace svm {

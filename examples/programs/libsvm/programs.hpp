@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hinge/io/first_index.hpp"
+#include "hinge/data/columns.hpp"
 
 namespace svm {
 

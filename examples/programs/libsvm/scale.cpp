@@ -91,7 +91,7 @@ void svm_scale(Arguments& arguments) {
   if (flags.restore_file) ranges = restored_ranges(flags, arguments);
 
   // A file is read twice, so that memory does not grow with it. A pipe has to be kept.
-  std::ifstream input = hinge::detail::open_for_reading(flags.data_file);
+  std::ifstream input = hinge::open_for_reading(flags.data_file);
   const bool rewinds = input.tellg() == 0;
   std::vector<hinge::Dataset> kept;
   Survey survey;

@@ -1,17 +1,19 @@
 #pragma once
 
+#include <cmath>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "arguments.hpp"
-#include "hinge/data/eigen.hpp"
+#include "hinge/core/concepts.hpp"
 #include "hinge/io/dataset.hpp"
 #include "hinge/io/libsvm_ranges.hpp"
 
 namespace svm {
 
-using hinge::detail::append_rounded;
+using hinge::append_rounded;
 
 /// Maps `range` to `limits`. Unlike hinge::Scaling's offset and factor, it hits both ends and the
 /// middle exactly, so that no zero is printed as 1e-16.
@@ -20,7 +22,7 @@ inline double rescale(double value, const hinge::Interval& range, const hinge::I
   if (value == range.upper) return limits.upper;
   const double scaled = limits.lower + (limits.upper - limits.lower) * (value - range.lower) /
                                            (range.upper - range.lower);
-  if (!hinge::detail::is_finite(scaled)) {
+  if (!std::isfinite(scaled)) {
     fail({"cannot scale ", value, " by the range from ", range.lower, " to ", range.upper});
   }
   return scaled;
@@ -30,16 +32,14 @@ inline double rescale(double value, const hinge::Interval& range, const hinge::I
 class Scaler {
  public:
   explicit Scaler(const hinge::LibsvmRanges& ranges) : ranges_(ranges) {
-    std::vector<int> indices;
     for (const Feature& feature : ranges.features) {
-      indices.push_back(feature.index);
+      features_[feature.index] = &feature;
       std::string text;
       if (append(text, feature, 0) > 0) moved_zeros_.emplace_back(feature.index, text);
     }
-    slots_ = hinge::detail::ColumnMap(std::move(indices));
   }
 
-  bool knows(int index) const { return slots_.slot(index) != hinge::detail::ColumnMap::absent; }
+  bool knows(int index) const { return features_.contains(index); }
 
   /// Appends row i's line, and returns the number of features on it.
   Index append_row(std::string& text, const hinge::Dataset& batch, Index i) const {
@@ -53,8 +53,8 @@ class Scaler {
       for (; zero != moved_zeros_.end() && zero->first <= it.index(); ++zero) {
         if (zero->first < it.index()) text += zero->second, ++count;
       }
-      if (knows(it.index())) {
-        count += append(text, ranges_.features[slots_.slot(it.index())], it.value());
+      if (const auto known = features_.find(it.index()); known != features_.end()) {
+        count += append(text, *known->second, it.value());
       }
     }
     for (; zero != moved_zeros_.end(); ++zero) text += zero->second, ++count;
@@ -69,7 +69,7 @@ class Scaler {
     if (feature.range.lower == feature.range.upper) return 0;
     const double scaled = rescale(value, feature.range, ranges_.limits);
     if (scaled == 0) return 0;
-    hinge::detail::append_number(text, feature.index);
+    hinge::append_number(text, feature.index);
     text += ':';
     append_rounded(text, scaled, 6);
     text += ' ';
@@ -77,7 +77,7 @@ class Scaler {
   }
 
   const hinge::LibsvmRanges& ranges_;
-  hinge::detail::ColumnMap slots_;
+  std::unordered_map<int, const Feature*> features_;      ///< By index.
   std::vector<std::pair<int, std::string>> moved_zeros_;  ///< What an absent feature becomes.
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
 
 namespace svm {
 

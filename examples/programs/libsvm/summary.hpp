@@ -40,7 +40,7 @@ inline void print_summary(const hinge::LibsvmModel& file, const TrainingSet& dat
     sizes.push_back(static_cast<double>((data.y.array() == label).count()));
     weights.push_back(flags.weights.contains(label) ? flags.weights.at(label) : 1);
   }
-  for (const auto& [first, second, machine, sign] : hinge::detail::libsvm_pairs(file.order)) {
+  for (const auto& [first, second, machine, sign] : hinge::libsvm_pairs(file.order)) {
     const bool has_nu = flags.type == LibsvmType::CSvc && weights[first] == weights[second];
     print_machine(file.model.machine(machine), flags.type, sign,
                   has_nu ? flags.c * weights[first] * (sizes[first] + sizes[second]) : 0);

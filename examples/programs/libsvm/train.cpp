@@ -26,12 +26,11 @@ void settle(TrainFlags& flags, const TrainingSet& data, const Arguments& argumen
   }
 }
 
-void validate(const hinge::Formulation auto& formulation, const TrainingSet& data,
-              const TrainFlags& flags, const Arguments& arguments) try {
+void validate(const TrainingSet& data, const TrainFlags& flags, const Arguments& arguments) try {
   if (flags.folds > data.x.rows()) {
     arguments.warn({"-v ", flags.folds, " becomes leave-one-out, on ", data.x.rows(), " rows"});
   }
-  const Eigen::VectorXd predictions = held_out_predictions(formulation, data, flags, flags.folds);
+  const Eigen::VectorXd predictions = held_out_predictions(data, flags, flags.folds);
   Score score;
   for (Index i = 0; i < predictions.size(); ++i) score.add(data.y[i], predictions[i]);
   print_validation(flags, score.percent_correct(), score.mean_squared_error(),
@@ -43,12 +42,15 @@ void validate(const hinge::Formulation auto& formulation, const TrainingSet& dat
   throw;
 }
 
-void train_with(const hinge::Formulation auto& formulation, const TrainingSet& data,
-                const TrainFlags& flags, const Arguments& arguments) {
-  if (flags.folds > 0) return validate(formulation, data, flags, arguments);
-  hinge::LibsvmModel file = fit(formulation, data, flags, flags.options);
+void svm_train(Arguments& arguments) {
+  TrainFlags flags(arguments);
+  if (flags.folds == 0) check_output(flags.model_file, flags.data_file);
+  const TrainingSet data(flags);
+  settle(flags, data, arguments);
+  if (flags.folds > 0) return validate(data, flags, arguments);
+  hinge::LibsvmModel file = fit(data, flags);
   if (flags.probabilities && flags.regresses()) {
-    file.error_scale = error_scale(held_out_predictions(formulation, data, flags, 5) - data.y);
+    file.error_scale = error_scale(held_out_predictions(data, flags, 5) - data.y);
   } else if (flags.probabilities && !flags.classifies()) {
     file.density_marks = density_marks(file.model.decision_function(data.x));
     if (file.density_marks.empty()) {
@@ -57,26 +59,6 @@ void train_with(const hinge::Formulation auto& formulation, const TrainingSet& d
   }
   if (!flags.quiet) print_summary(file, data, flags);
   hinge::write_libsvm_model(flags.model_file, file);
-}
-
-void svm_train(Arguments& arguments) {
-  TrainFlags flags(arguments);
-  if (flags.folds == 0) check_output(flags.model_file, flags.data_file);
-  const TrainingSet data(flags);
-  settle(flags, data, arguments);
-  switch (flags.type) {
-    case LibsvmType::CSvc:
-      if (flags.allows_no_errors()) return train_with(hinge::HardMargin{}, data, flags, arguments);
-      return train_with(hinge::SoftMargin{flags.c}, data, flags, arguments);
-    case LibsvmType::NuSvc:
-      return train_with(hinge::NuSvm{flags.nu}, data, flags, arguments);
-    case LibsvmType::OneClass:
-      return train_with(hinge::OneClass{flags.nu}, data, flags, arguments);
-    case LibsvmType::EpsilonSvr:
-      return train_with(hinge::EpsilonSvr{flags.c, flags.epsilon}, data, flags, arguments);
-    case LibsvmType::NuSvr:
-      return train_with(hinge::NuSvr{flags.c, flags.nu}, data, flags, arguments);
-  }
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ struct TrainFlags {
  private:
   void read(const std::string& flag, Arguments& arguments) {
     if (flag.starts_with("-w")) {
-      const std::optional<double> label = hinge::detail::read_number(flag.substr(2));
+      const std::optional<double> label = hinge::read_number(flag.substr(2));
       require(label && is_class_label(*label),
               {excerpt(flag), " needs a class's label, a whole number, as in -w1 or -w-1"});
       weights.try_emplace(static_cast<Index>(*label), 1).first->second *= arguments.number();
@@ -122,8 +122,8 @@ struct TrainFlags {
     mention("-n", !has_c || type == LibsvmType::NuSvr, "-s", type);
     mention("-p", type == LibsvmType::EpsilonSvr, "-s", type);
     mention("-g", kernel.uses_gamma(), "-t", kernel.type);
-    mention("-r", kernel.uses_gamma() && kernel.type != KernelType::Rbf, "-t", kernel.type);
-    mention("-d", kernel.type == KernelType::Polynomial, "-t", kernel.type);
+    mention("-r", kernel.uses_coef0(), "-t", kernel.type);
+    mention("-d", kernel.uses_degree(), "-t", kernel.type);
   }
 };
 

@@ -35,7 +35,7 @@ struct TrainingSet : hinge::Dataset {
       if (!seen.insert(y[i]).second) continue;
       require(
           is_class_label(y[i]),
-          {name, ", row ", i + 1, ": the label ", hinge::detail::number_text(y[i]),
+          {name, ", row ", i + 1, ": the label ", hinge::number_text(y[i]),
            " is not a whole number of 32 bits, as a class's must be; for regression, use -s 3"});
       labels.push_back(static_cast<int>(y[i]));
     }

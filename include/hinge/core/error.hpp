@@ -6,9 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "hinge/core/float_bits.hpp"
-#include "hinge/core/noinline.hpp"
-#include "hinge/core/number_text.hpp"
+#include "hinge/core/numbers.hpp"
 
 namespace hinge {
 
@@ -26,8 +24,6 @@ class NoSolution : public Error {
   /// Says which part of a larger job failed.
   void prefix(const std::string& part) { Error::operator=(Error(part + ": " + what())); }
 };
-
-namespace detail {
 
 /// Text, or a number that is formatted (without the locale) only if the message is needed.
 class MessagePart {
@@ -54,27 +50,46 @@ class MessagePart {
   int digits_ = 0;
 };
 
-using Message = std::initializer_list<MessagePart>;
+using MessageParts = std::initializer_list<MessagePart>;
 
-HINGE_NOINLINE inline std::string join(Message parts) {
+HINGE_NOINLINE inline std::string join(MessageParts parts) {
   std::string message;
   for (const MessagePart& part : parts) part.append_to(message);
   return message;
 }
 
-[[noreturn]] HINGE_NOINLINE inline void fail(Message parts) { throw Error(join(parts)); }
+[[noreturn]] HINGE_NOINLINE inline void fail(MessageParts parts) { throw Error(join(parts)); }
 
-inline void require(bool condition, Message parts) {
+/// Throws an Error unless the condition holds, as in require(n > 0, {"n is ", n}).
+inline void require(bool condition, MessageParts parts) {
   if (!condition) fail(parts);
 }
 
 inline void require_positive(std::string_view name, double value) {
-  require(is_finite(value) && value > 0, {name, " must be positive and finite, not ", value});
+  require(detail::is_finite(value) && value > 0,
+          {name, " must be positive and finite, not ", value});
 }
 
 inline void require_non_negative(std::string_view name, double value) {
-  require(is_finite(value) && value >= 0, {name, " must be finite and at least 0, not ", value});
+  require(detail::is_finite(value) && value >= 0,
+          {name, " must be finite and at least 0, not ", value});
 }
 
-}  // namespace detail
+/// Quotes `text` for a message. It is cut short, and bytes other than plain ASCII are escaped, so
+/// that a terminal does not act on them and a look-alike space or minus sign shows.
+inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  constexpr std::string_view hex = "0123456789abcdef";
+  std::string shown = "\"";
+  for (const char c : text.substr(0, longest)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && byte <= '~') {
+      shown += c;
+    } else {
+      shown += {'\\', 'x', hex[byte / 16U], hex[byte % 16U]};
+    }
+  }
+  return shown + (text.size() > longest ? "...\"" : "\"");
+}
+
 }  // namespace hinge

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "hinge/core/index.hpp"
+#include <cstddef>
 
 namespace hinge {
+
+/// Sizes and positions, signed and 64 bits wide like Eigen's.
+using Index = std::ptrdiff_t;
 
 /// Eigen's sparse matrices count rows, columns and entries in an `int`.
 inline constexpr Index max_rows = 2'147'483'646;
@@ -16,5 +19,11 @@ inline constexpr Index max_classes = 4096;
 inline constexpr Index max_line_bytes = Index{256} << 20U;
 
 inline constexpr double max_c = 1e30;
+
+/// The largest size of a feature or a target. Beyond it, sums of squares could overflow.
+inline constexpr double max_value = 1e120;
+
+/// How deeply sums, products and multiples of kernels may nest.
+inline constexpr int max_kernel_depth = 256;
 
 }  // namespace hinge

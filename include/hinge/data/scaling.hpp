@@ -1,17 +1,22 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include "hinge/core/error.hpp"
-#include "hinge/core/scratch.hpp"
-#include "hinge/data/column_map.hpp"
-#include "hinge/data/samples.hpp"
+#include "hinge/data/columns.hpp"
+#include "hinge/detail/data/column_map.hpp"
 
 namespace hinge {
+
+enum class Scale {
+  None,
+  Auto,       ///< Standardises measurements; leaves 0/1 columns and sparse text as they are.
+  Standard,   ///< To mean 0 and variance 1.
+  Range,      ///< To [-1, 1].
+  UnitRange,  ///< To [0, 1].
+  MaxAbs,     ///< Divides by the largest size, so sparse data stay sparse.
+};
 
 /// What scaling does to one column: x becomes (x - offset) * factor.
 struct ColumnScale {
@@ -28,23 +33,25 @@ class Scaling {
  public:
   Scaling() = default;
 
-  /// `columns` must ascend. The columns not listed are kept as they are, or else become zero.
-  Scaling(std::vector<ColumnScale> columns, bool keeps_others)
-      : columns_(std::move(columns)), keeps_others_(keeps_others) {
+  /// `columns` must ascend. The columns not listed are kept as they are, or else become zero. With
+  /// `clamps`, a result below 0 becomes 0.
+  Scaling(std::vector<ColumnScale> columns, bool keeps_others, bool clamps = false)
+      : columns_(std::move(columns)), keeps_others_(keeps_others), clamps_(clamps) {
     std::vector<int> indices;
     for (const ColumnScale& scale : columns_) {
-      detail::require(scale.column > (indices.empty() ? -1 : indices.back()),
-                      {"scaled columns must ascend from 0, but ", scale.column, " does not"});
-      detail::require(detail::is_finite(scale.offset) && detail::is_finite(scale.factor),
-                      {"the scaling of column ", scale.column, " is not finite"});
+      require(scale.column > (indices.empty() ? -1 : indices.back()),
+              {"scaled columns must ascend from 0, but ", scale.column, " does not"});
+      require(detail::is_finite(scale.offset) && detail::is_finite(scale.factor),
+              {"the scaling of column ", scale.column, " is not finite"});
       indices.push_back(scale.column);
-      if (scale(0) != 0) shifted_.push_back(scale);
+      if (clamped(scale(0)) != 0) shifted_.push_back(scale);
     }
     map_ = detail::ColumnMap(std::move(indices));
   }
 
   const std::vector<ColumnScale>& columns() const { return columns_; }
   bool keeps_others() const { return keeps_others_; }
+  bool clamps() const { return clamps_; }
   bool is_identity() const { return columns_.empty() && keeps_others_; }
 
   /// What it does to a column, listed or not.
@@ -54,7 +61,7 @@ class Scaling {
     return {static_cast<int>(column), 0, keeps_others_ ? 1.0 : 0.0};
   }
 
-  double operator()(Index column, double value) const { return of(column)(value); }
+  double operator()(Index column, double value) const { return clamped(of(column)(value)); }
 
   /// The most values that scaling this row can give.
   Index room_for(const detail::Row& row) const { return row.size + std::ssize(shifted_); }
@@ -88,9 +95,9 @@ class Scaling {
       return detail::Samples::dense<double>(x.rows(), x.cols(), threads, scale_row);
     }
     const Index filled = x.rows() * std::ssize(shifted_);
-    detail::require(filled <= std::max(Index{1} << 27U, 16 * x.stored_values()),
-                    {"this scaling would fill sparse data with ", filled,
-                     " values; use one that only divides, such as max-abs"});
+    require(filled <= std::max(Index{1} << 27U, 16 * x.stored_values()),
+            {"this scaling would fill sparse data with ", filled,
+             " values; use one that only divides, such as max-abs"});
     detail::SparseRows scaled;
     x.for_each_row(threads, [&](Index i) {
       detail::Scratch<double> values(room_for(x.row(i)));
@@ -105,10 +112,13 @@ class Scaling {
   }
 
  private:
+  double clamped(double value) const { return clamps_ && value < 0 ? 0 : value; }
+
   std::vector<ColumnScale> columns_;
   std::vector<ColumnScale> shifted_;
   detail::ColumnMap map_;
   bool keeps_others_ = true;
+  bool clamps_ = false;
 };
 
 }  // namespace hinge

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
-#include <Eigen/SparseCore>
 #include <algorithm>
 #include <span>
 #include <string_view>
@@ -9,9 +7,8 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
-#include "hinge/core/index.hpp"
-#include "hinge/core/limits.hpp"
-#include "hinge/core/parallel.hpp"
+#include "hinge/data/columns.hpp"
+#include "hinge/detail/core/parallel.hpp"
 
 namespace hinge {
 
@@ -21,10 +18,12 @@ struct Dataset {
   Eigen::VectorXd y;
 };
 
-namespace detail {
+/// Whether a file's rows must start with a label. If not, either all do or none does.
+enum class LabelColumn { Required, Optional };
 
-/// Consecutive sparse rows. Entries past the last row's end are spare room.
-struct ParsedRows {
+/// Consecutive sparse rows, on their way into a Dataset. Entries past the last row's end are
+/// ignored.
+struct DatasetRows {
   std::vector<double> labels;
   std::vector<int> ends;
   std::vector<int> indices;
@@ -42,7 +41,7 @@ class DatasetBuilder {
   Index rows() const { return std::ssize(ends_); }
 
   /// `growth` is the expected ratio of the final size to the size after these parts.
-  void append(std::span<const ParsedRows> parts, double growth, int threads) {
+  void append(std::span<const DatasetRows> parts, double growth, int threads) {
     std::vector<Index> starts(parts.size());
     Index size = entries_.size();
     for (Index k = 0; k < std::ssize(parts); ++k) {
@@ -56,7 +55,7 @@ class DatasetBuilder {
       width_ = std::max(width_, parts[k].width);
     }
     entries_.resize(size, growth - 1);
-    parallel_for(std::ssize(parts), threads, [&](Index k) {
+    detail::parallel_for(std::ssize(parts), threads, [&](Index k) {
       std::copy_n(parts[k].indices.data(), parts[k].entries(), entries_.indexPtr() + starts[k]);
       std::copy_n(parts[k].values.data(), parts[k].entries(), entries_.valuePtr() + starts[k]);
     });
@@ -81,5 +80,4 @@ class DatasetBuilder {
   Index width_ = 0;
 };
 
-}  // namespace detail
 }  // namespace hinge

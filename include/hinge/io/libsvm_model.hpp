@@ -4,13 +4,10 @@
 #include <array>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hinge/io/first_index.hpp"
-#include "hinge/io/numbers.hpp"
-#include "hinge/models/calibrated.hpp"
+#include "hinge/models/any_model.hpp"
 
 namespace hinge {
 
@@ -19,6 +16,12 @@ enum class LibsvmType { CSvc, NuSvc, OneClass, EpsilonSvr, NuSvr };
 
 constexpr bool is_classification(LibsvmType type) { return type <= LibsvmType::NuSvc; }
 constexpr bool is_regression(LibsvmType type) { return type >= LibsvmType::EpsilonSvr; }
+
+/// The formulation that each of LIBSVM's is.
+constexpr Method method_for(LibsvmType type) {
+  using enum Method;
+  return std::array{SoftMargin, NuSvm, OneClass, EpsilonSvr, NuSvr}.at(static_cast<int>(type));
+}
 
 /// What a LIBSVM model file holds: an ordinary model, and what only that format has.
 struct LibsvmModel {
@@ -46,15 +49,15 @@ struct LibsvmModel {
     switch (model.recipe().method) {
       case Method::NuSvm:
         return LibsvmType::NuSvc;
-      case Method::OneClass:
-      case Method::Svdd:
-        return LibsvmType::OneClass;
+
       case Method::EpsilonSvr:
         return LibsvmType::EpsilonSvr;
       case Method::NuSvr:
         return LibsvmType::NuSvr;
       default:
-        return LibsvmType::CSvc;
+        return model.machines().empty() || model.machine().positive >= 0 ? LibsvmType::CSvc
+               : model.machine().epsilon                                 ? LibsvmType::EpsilonSvr
+                                                                         : LibsvmType::OneClass;
     }
   }
 
@@ -65,22 +68,22 @@ struct LibsvmModel {
   }
 
   Classifier<Eigen::VectorXi> classifier() const {
-    detail::require(classifies(), {"the model is not a classifier"});
+    require(classifies(), {"the model is not a classifier"});
     return {model.expansion(), model.recipe(), labels};
   }
 
   CalibratedClassifier<Eigen::VectorXi> calibrated_classifier() const {
-    detail::require(has_probabilities(), {"the model was trained without probabilities"});
+    require(has_probabilities(), {"the model was trained without probabilities"});
     return {classifier(), sigmoids};
   }
 
   Regressor<> regressor() const {
-    detail::require(regresses(), {"the model is not a regressor"});
+    require(regresses(), {"the model is not a regressor"});
     return {model.expansion(), model.recipe()};
   }
 
   NoveltyDetector<> novelty_detector() const {
-    detail::require(type() == LibsvmType::OneClass, {"the model is not a novelty detector"});
+    require(type() == LibsvmType::OneClass, {"the model is not a novelty detector"});
     return {model.expansion(), model.recipe()};
   }
 };
@@ -94,10 +97,9 @@ LibsvmModel to_libsvm(const Classifier<Labels>& classifier) {
   LibsvmModel file{{classifier.expansion(), classifier.recipe()}};
   for (const auto& label : classifier.classes()) {
     const std::string text = label_text<typename Labels::value_type>(label);
-    const std::optional<Index> number = detail::read_integer(text);
-    detail::require(
-        number && std::in_range<int>(*number),
-        {"LIBSVM's class labels are whole numbers of 32 bits, which ", text, " is not"});
+    const std::optional<Index> number = read_integer(text);
+    require(number && std::in_range<int>(*number),
+            {"LIBSVM's class labels are whole numbers of 32 bits, which ", text, " is not"});
     file.labels.push_back(static_cast<int>(*number));
   }
   return file;
@@ -110,13 +112,13 @@ LibsvmModel to_libsvm(const CalibratedClassifier<Labels>& calibrated) {
   return file;
 }
 
-namespace detail {
-
-/// In the order of LibsvmType and of KernelType.
-inline constexpr std::array<std::string_view, 5> libsvm_type_names{"c_svc", "nu_svc", "one_class",
-                                                                   "epsilon_svr", "nu_svr"};
-inline constexpr std::array<std::string_view, 5> libsvm_kernel_names{"linear", "polynomial", "rbf",
-                                                                     "sigmoid", "precomputed"};
+inline LibsvmModel to_libsvm(const AnyModel& model) {
+  if (model.kind() != ModelKind::Classifier) return {model};
+  LibsvmModel file = to_libsvm(
+      Classifier<std::vector<std::string>>(model.expansion(), model.recipe(), model.classes()));
+  file.sigmoids = model.readout().sigmoids;
+  return file;
+}
 
 /// One of a file's decision functions: `sign` times a one-against-one machine's.
 struct LibsvmPair {
@@ -141,8 +143,4 @@ inline std::vector<LibsvmPair> libsvm_pairs(const std::vector<int>& order) {
   return pairs;
 }
 
-/// A support vector's line has a coefficient for each class but its own.
-inline int libsvm_slot(int own, int other) { return other < own ? other : other - 1; }
-
-}  // namespace detail
 }  // namespace hinge

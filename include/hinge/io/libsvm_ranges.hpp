@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <optional>
+#include <ostream>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "hinge/core/limits.hpp"
-#include "hinge/data/layout.hpp"
 #include "hinge/data/scaling.hpp"
-#include "hinge/io/atomic_file.hpp"
-#include "hinge/io/first_index.hpp"
-#include "hinge/io/text_lines.hpp"
+#include "hinge/detail/io/scanner.hpp"
+#include "hinge/io/files.hpp"
 
 // The files that svm-scale saves with -s and applies with -r.
 namespace hinge {
@@ -52,7 +52,7 @@ struct LibsvmRanges {
     for (const auto& [index, range] : features) {
       if (range.lower == range.upper) continue;
       const auto column = static_cast<int>(index - file_index(0, first));
-      detail::require(column >= 0, {"the ranges list index ", index, "; pass FirstIndex::Zero"});
+      require(column >= 0, {"the ranges list index ", index, "; pass FirstIndex::Zero"});
       const double factor = (limits.upper - limits.lower) / (range.upper - range.lower);
       columns.push_back({column, range.lower - limits.lower / factor, factor});
     }
@@ -60,31 +60,14 @@ struct LibsvmRanges {
   }
 };
 
-namespace detail {
-
-inline Interval read_interval(TextLines& lines, bool may_be_a_point) {
-  const Interval interval{lines.number("the lower end"), lines.number("the upper end")};
-  lines.end_line();
-  if (interval.lower > interval.upper || (interval.lower == interval.upper && !may_be_a_point)) {
-    lines.refuse({"the lower end, ", interval.lower, ", is not below the upper, ", interval.upper});
-  }
-  return interval;
-}
-
-inline std::string interval_line(const Interval& interval) {
-  return number_text(interval.lower) + ' ' + number_text(interval.upper) + '\n';
-}
-
-}  // namespace detail
-
 /// The ranges with which svm-scale prepares data for a model, given its scaling() and layout().
 inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layout,
                                      FirstIndex first = FirstIndex::One) {
   std::vector<ColumnScale> columns = scaling.columns();
   if (scaling.keeps_others()) {
     constexpr Index most = Index{1} << 24U;
-    detail::require(layout.columns <= most, {"a range file would have to list all ", layout.columns,
-                                             " features, and the limit is ", most});
+    require(layout.columns <= most, {"a range file would have to list all ", layout.columns,
+                                     " features, and the limit is ", most});
     const Index listed = std::ssize(columns);
     for (Index column = 0, k = 0; column < layout.columns; ++column) {
       while (k < listed && columns[k].column < column) ++k;
@@ -96,10 +79,10 @@ inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layou
   LibsvmRanges ranges;
   for (const ColumnScale& scale : columns) {
     const auto index = static_cast<int>(file_index(scale.column, first));
-    detail::require(index > 0 || scale(0) == 0,
-                    {"LIBSVM's svm-scale cannot shift feature 0; number the features from 1, or ",
-                     "train without scaling"});
-    detail::require(scale.factor >= 0, {"svm-scale cannot reverse feature ", index});
+    require(index > 0 || scale(0) == 0,
+            {"LIBSVM's svm-scale cannot shift feature 0; number the features from 1, or ",
+             "train without scaling"});
+    require(scale.factor >= 0, {"svm-scale cannot reverse feature ", index});
     const double reach = scale.factor == 0 ? 0 : 1 / scale.factor;
     ranges.features.push_back({index, {scale.offset - reach, scale.offset + reach}});
   }
@@ -107,8 +90,10 @@ inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layou
 }
 
 inline void write_libsvm_ranges(const std::filesystem::path& path, const LibsvmRanges& ranges) {
-  using detail::interval_line;
-  detail::write_atomically(path, [&](std::ostream& file) {
+  const auto interval_line = [](const Interval& interval) {
+    return number_text(interval.lower) + ' ' + number_text(interval.upper) + '\n';
+  };
+  write_atomically(path, [&](std::ostream& file) {
     if (const auto& target = ranges.target) {
       file << "y\n" << interval_line(target->limits) << interval_line(target->range);
     }
@@ -118,29 +103,40 @@ inline void write_libsvm_ranges(const std::filesystem::path& path, const LibsvmR
 }
 
 inline LibsvmRanges read_libsvm_ranges(const std::filesystem::path& path) {
-  std::ifstream file = detail::open_for_reading(path);
+  std::ifstream file = open_for_reading(path);
   const std::string name = path.string();
   detail::TextLines lines(file, name);
-  const auto next = [&]() -> detail::TextLines& {
-    detail::require(lines.next(), {name, " is cut short: it ends before the limits of x"});
-    return lines;
+  const auto next = [&] {
+    require(lines.next(), {name, " is cut short: it ends before the limits of x"});
+  };
+  const auto read_interval = [&](bool may_be_a_point) {
+    const Interval interval{lines.number("the lower end"), lines.number("the upper end")};
+    lines.end_line();
+    if (interval.lower > interval.upper || (interval.lower == interval.upper && !may_be_a_point)) {
+      lines.refuse(
+          {"the lower end, ", interval.lower, ", is not below the upper, ", interval.upper});
+    }
+    return interval;
   };
   LibsvmRanges ranges;
-  std::string_view section = next().word();
+  next();
+  std::string_view section = lines.word();
   if (section == "y") {
     lines.end_line();
-    ranges.target = {detail::read_interval(next(), false), detail::read_interval(next(), true)};
-    section = next().word();
+    ranges.target = {(next(), read_interval(false)), (next(), read_interval(true))};
+    next();
+    section = lines.word();
   }
-  if (section != "x") lines.refuse({detail::excerpt(section), ": expected x, as in a range file"});
+  if (section != "x") lines.refuse({excerpt(section), ": expected x, as in a range file"});
   lines.end_line();
-  ranges.limits = detail::read_interval(next(), false);
+  next();
+  ranges.limits = read_interval(false);
   for (int previous = -1; lines.next();) {
     const int index = lines.integer("the index", 0, max_feature_index);
     if (index <= previous) {
       lines.refuse({"indices must ascend, but ", index, " follows ", previous});
     }
-    ranges.features.push_back({index, detail::read_interval(lines, true)});
+    ranges.features.push_back({index, read_interval(true)});
     previous = index;
   }
   return ranges;

@@ -1,29 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <istream>
+#include <streambuf>
 #include <string>
 #include <string_view>
-#include <system_error>
 
 #include "hinge/core/error.hpp"
-#include "hinge/core/index.hpp"
-#include "hinge/core/limits.hpp"
 
-namespace hinge::detail {
-
-/// Opens a file, a pipe or a device for reading, or says why it cannot.
-inline std::ifstream open_for_reading(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    const std::string cause = std::generic_category().message(errno);
-    fail({"cannot open ", path.string(), ": ", cause});
-  }
-  return file;
-}
+namespace hinge {
 
 /// The position of the first CR or LF from `from` on, or the size. find_first_of is much slower.
 inline std::size_t find_line_end(std::string_view text, std::size_t from = 0) {
@@ -99,4 +84,4 @@ class TextBlocks {
   bool ended_ = false;
 };
 
-}  // namespace hinge::detail
+}  // namespace hinge

@@ -1,121 +1,155 @@
 #pragma once
 
-#include <cmath>
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <optional>
+#include <string_view>
+#include <type_traits>
+#include <vector>
 
-#include "hinge/core/concepts.hpp"
-#include "hinge/core/error.hpp"
+#include "hinge/core/parameters.hpp"
+#include "hinge/kernels/chi_squared.hpp"
+#include "hinge/kernels/intersection.hpp"
+#include "hinge/kernels/linear.hpp"
+#include "hinge/kernels/polynomial.hpp"
+#include "hinge/kernels/precomputed.hpp"
+#include "hinge/kernels/rbf.hpp"
+#include "hinge/kernels/sigmoid.hpp"
+
+// The one list of built-in kernels, each with its type and its name. All else follows from it.
+// A kernel's position is its code in model files, so add new ones at the end.
+// clang-format off
+#define HINGE_KERNELS(KERNEL)              \
+  KERNEL(Linear, "linear")                 \
+  KERNEL(Polynomial, "polynomial")         \
+  KERNEL(Rbf, "rbf")                       \
+  KERNEL(Sigmoid, "sigmoid")               \
+  KERNEL(Precomputed, "precomputed")       \
+  KERNEL(ChiSquared, "chi-squared")        \
+  KERNEL(Intersection, "intersection")     \
+  /* end of the list */
+// clang-format on
 
 namespace hinge {
 
-enum class KernelType { Linear, Polynomial, Rbf, Sigmoid, Precomputed };
+// NOLINTBEGIN(bugprone-macro-parentheses): the macros' arguments are names of types.
 
-/// Any built-in kernel, chosen at run time. Each of the named kernels below converts to it.
-/// A gamma left unset becomes 1 / (the sum of the training columns' variances).
+#define HINGE_IS_SAME(Type, name) std::same_as<K, Type>,
+#define HINGE_VISIT(Type, name) \
+  if (type == KernelType::Type) return use(as<Type>());
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// A built-in kernel, a combination of others, or a user's own.
+enum class KernelType { HINGE_KERNELS(HINGE_ENUMERATOR) Sum = 128, Product, Multiple, Custom };
+
+/// The names of the built-in kernels, in the order of KernelType.
+inline constexpr std::array kernel_names{HINGE_KERNELS(HINGE_NAME)};
+
+constexpr std::string_view to_string(KernelType type) {
+  constexpr std::array others{"sum", "product", "multiple", "custom"};
+  const auto code = static_cast<std::size_t>(type);
+  return type < KernelType::Sum ? kernel_names.at(code) : others.at(code - 128);
+}
+
+template <class K>
+inline constexpr KernelType kernel_type_of = [] {
+  constexpr std::array matches{HINGE_KERNELS(HINGE_IS_SAME)};
+  const auto at = std::find(matches.begin(), matches.end(), true);
+  return at == matches.end() ? KernelType::Custom : static_cast<KernelType>(at - matches.begin());
+}();
+
+/// A built-in kernel that is chosen at run time, or a sum, product or multiple of such kernels.
+/// Each of them converts to it. Parameters that its type does not have are ignored.
 struct BuiltinKernel {
   KernelType type = KernelType::Rbf;
-  std::optional<double> gamma = std::nullopt;
+  std::optional<double> gamma = std::nullopt;  ///< Unset: training chooses it from the data.
   double coef0 = 0;
   int degree = 3;
+  double factor = 1;                      ///< Of a multiple.
+  std::vector<BuiltinKernel> parts = {};  ///< Two for a sum or a product, and one for a multiple.
+
+  static constexpr bool describes_kernels = true;
 
   bool operator==(const BuiltinKernel&) const = default;
 
-  bool uses_gamma() const { return type != KernelType::Linear && type != KernelType::Precomputed; }
-
-  void check() const {
-    if (gamma && uses_gamma()) detail::require_positive("gamma", *gamma);
-    detail::require(detail::is_finite(coef0), {"coef0 must be finite, not ", coef0});
-    detail::require(type != KernelType::Polynomial || (degree >= 1 && degree <= 1000),
-                    {"degree must be from 1 to 1000, not ", degree});
+  template <std::copy_constructible K>
+  static BuiltinKernel of(const K& kernel) {
+    return Parameters::of(kernel).applied_to(BuiltinKernel{kernel_type_of<K>});
   }
 
-  /// The kernel's value, given the squared distance (RBF) or the inner product (the others).
-  double profile(double argument) const {
-    if (type == KernelType::Linear) return argument;
-    detail::require(type != KernelType::Precomputed, {"a precomputed kernel has no formula"});
-    detail::require(gamma.has_value(), {"gamma is not set, and there are no data to choose it by"});
-    if (type == KernelType::Rbf) return std::exp(-*gamma * argument);
-    const double inner = *gamma * argument + coef0;
-    return type == KernelType::Sigmoid ? std::tanh(inner) : std::pow(inner, degree);
+  /// The kernel of type K that has these parameters.
+  template <std::default_initializable K>
+  K as() const {
+    return Parameters{.gamma = gamma, .coef0 = coef0, .degree = degree}.applied_to(K{});
   }
 
-  /// K(x, x), given the squared norm of x.
-  double self(double squared_norm) const {
-    return type == KernelType::Rbf ? 1 : profile(squared_norm);
+  /// Returns use(the kernel, as its own type). It must be one of the list.
+  template <std::invocable<Linear> Use>
+  std::invoke_result_t<Use, Linear> visit(const Use& use) const {
+    HINGE_KERNELS(HINGE_VISIT)
+    fail({"kernel type ", static_cast<int>(type), " is not one of the built-in kernels"});
   }
 
-  template <FeatureMatrix A, FeatureMatrix B>
-  double operator()(const A& x, const B& z) const {
-    detail::require(x.size() == z.size(), {"samples differ in size: ", x.size(), ", ", z.size()});
-    const auto& a = x.template cast<double>();
-    const auto& b = z.template cast<double>();
-    if constexpr (SparseExpression<A>) {
-      return profile(type == KernelType::Rbf ? (a - b).squaredNorm() : a.dot(b));
-    } else {
-      return profile(type == KernelType::Rbf ? (a.reshaped() - b.reshaped()).squaredNorm()
-                                             : a.reshaped().dot(b.reshaped()));
-    }
+  bool is_combination() const { return type >= KernelType::Sum && type <= KernelType::Multiple; }
+  bool is_listed() const { return type < KernelType::Sum; }
+
+  /// Whether it is a user's kernel, or has one among its parts.
+  bool is_custom() const {
+    return type == KernelType::Custom ||
+           std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.is_custom(); });
   }
-};
 
-// NOLINTBEGIN(google-explicit-constructor): each named kernel is a BuiltinKernel.
-
-/// x.z
-struct Linear {
-  operator BuiltinKernel() const { return {.type = KernelType::Linear}; }
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return BuiltinKernel(*this)(x, z);
+  bool uses_gamma() const {
+    return is_listed() && visit([](auto k) {
+             return requires { k.gamma; };
+           });
   }
-};
-
-/// (gamma x.z + coef0)^degree
-struct Polynomial {
-  int degree = 3;
-  std::optional<double> gamma = std::nullopt;
-  double coef0 = 0;
-
-  operator BuiltinKernel() const { return {KernelType::Polynomial, gamma, coef0, degree}; }
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return BuiltinKernel(*this)(x, z);
+  bool uses_coef0() const {
+    return is_listed() && visit([](auto k) {
+             return requires { k.coef0; };
+           });
   }
-};
-
-/// exp(-gamma |x - z|^2). Give gamma, or sigma for gamma = 1 / (2 sigma^2), or neither.
-struct Rbf {
-  std::optional<double> gamma = std::nullopt;
-  std::optional<double> sigma = std::nullopt;
-
-  operator BuiltinKernel() const {
-    if (!sigma) return {KernelType::Rbf, gamma};
-    detail::require(!gamma, {"give the RBF kernel gamma or sigma, not both"});
-    detail::require_positive("sigma", *sigma);
-    return {KernelType::Rbf, 1 / (2 * *sigma * *sigma)};
+  bool uses_degree() const {
+    return is_listed() && visit([](auto k) {
+             return requires { k.degree; };
+           });
   }
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return BuiltinKernel(*this)(x, z);
+
+  /// Throws if a parameter is out of range.
+  void check(int depth = 0) const {
+    if (gamma && uses_gamma()) require_positive("gamma", *gamma);
+    require(detail::is_finite(coef0), {"coef0 must be finite, not ", coef0});
+    require(!uses_degree() || (degree >= 1 && degree <= 1000),
+            {"degree must be from 1 to 1000, not ", degree});
+    require_positive("a kernel's factor", factor);
+    const std::size_t needed = !is_combination() ? 0 : type == KernelType::Multiple ? 1 : 2;
+    require(parts.size() == needed, {"this kernel needs ", needed, " parts, not ", parts.size()});
+    require(depth <= max_kernel_depth,
+            {"kernels nest deeper than the limit of ", max_kernel_depth});
+    require(depth == 0 || type != KernelType::Precomputed,
+            {"a precomputed kernel cannot be combined; combine the matrices"});
+    for (const BuiltinKernel& part : parts) part.check(depth + 1);
+  }
+
+  template <FeatureMatrix X, FeatureMatrix Z>
+  double operator()(const X& x, const Z& z) const {
+    if (type == KernelType::Sum) return parts.at(0)(x, z) + parts.at(1)(x, z);
+    if (type == KernelType::Product) return parts.at(0)(x, z) * parts.at(1)(x, z);
+    if (type == KernelType::Multiple) return factor * parts.at(0)(x, z);
+    return visit([&]<class K>(const K& kernel) -> double {
+      if constexpr (SumKernel<K>) return kernel(x, z);
+      fail({"a precomputed kernel has no formula"});
+    });
   }
 };
 
-/// tanh(gamma x.z + coef0). It is not positive semidefinite, so the optimum found is a local one.
-struct Sigmoid {
-  std::optional<double> gamma = std::nullopt;
-  double coef0 = 0;
+#undef HINGE_IS_SAME
+#undef HINGE_VISIT
 
-  operator BuiltinKernel() const { return {KernelType::Sigmoid, gamma, coef0}; }
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return BuiltinKernel(*this)(x, z);
-  }
-};
-
-/// x holds kernel values: x(i, j) = K(sample i, training sample j), in training and prediction.
-struct Precomputed {
-  operator BuiltinKernel() const { return {.type = KernelType::Precomputed}; }
-};
-
-// NOLINTEND(google-explicit-constructor)
-
+/// One of the listed kernels, by its own type or chosen at run time.
 template <class K>
-concept Builtin = std::convertible_to<const K&, BuiltinKernel>;
+concept Builtin = std::same_as<K, BuiltinKernel> || kernel_type_of<K>
+!= KernelType::Custom;
 
 }  // namespace hinge

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/core/error.hpp"
-#include "hinge/kernels/custom.hpp"
+#include "hinge/kernels/kernel.hpp"
 
 namespace hinge {
 
@@ -14,6 +13,8 @@ namespace hinge {
 template <std::copy_constructible Map>
 class FeatureMap {
  public:
+  static constexpr bool has_operators = true;
+
   explicit FeatureMap(Map map) : map_(std::move(map)) {}
 
   template <class Sample>
@@ -40,10 +41,8 @@ class FeatureMap {
 
   template <FeatureVector Image>
   static double inner(const Image& a, const Image& b) {
-    if (a.size() != b.size()) {
-      detail::fail(
-          {"the feature map gives vectors of different sizes, ", a.size(), " and ", b.size()});
-    }
+    require(a.size() == b.size(),
+            {"the feature map gives vectors of different sizes, ", a.size(), " and ", b.size()});
     return a.cwiseProduct(b).sum();
   }
 

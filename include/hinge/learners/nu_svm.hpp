@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hinge/learners/hulls.hpp"
+#include "hinge/detail/learners/nearest_points.hpp"
 
 namespace hinge {
 
@@ -13,10 +13,9 @@ struct NuSvm {
   double nu = 0.5;
 
   static constexpr Goal goal = Goal::Classification;
-  Recipe recipe() const { return {.method = Method::NuSvm, .nu = nu}; }
 
-  void check(const detail::Tasks& tasks) const {
-    detail::check_nu(nu);
+  void check(const TrainingTasks& tasks) const {
+    check_nu(nu);
     double largest = 1;
     Index tightest = 0;
     for (Index t = 0; t < tasks.size(); ++t) {
@@ -26,16 +25,16 @@ struct NuSvm {
     }
     if (nu <= largest * (1 + 1e-14)) return;
     const auto [positive, negative] = tasks.side_weights(tightest);
-    throw NoSolution(detail::join(
-        {"nu = ", nu, " is too large for ", tasks.name(tightest), ": the largest feasible nu is ",
-         2 * std::min(positive, negative), "/", positive + negative, ", about ", largest}));
+    throw NoSolution(join({"nu = ", nu, " is too large for ", tasks.name(tightest),
+                           ": the largest feasible nu is ", 2 * std::min(positive, negative), "/",
+                           positive + negative, ", about ", largest}));
   }
 
-  Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
-    detail::Hulls hulls(task, solver, nu * task.total_weight / 2, true);
+  Machine fit(const TrainingTask& task, DualSolver& solver, const Machine* earlier) const {
+    detail::NearestPoints hulls(task, solver, nu * task.total_weight / 2, true);
     if (!hulls.solve(earlier, 1)) {
-      throw NoSolution(detail::join(
-          {"there is no margin at nu = ", nu, ", as the classes overlap too much; raise nu"}));
+      throw NoSolution(
+          join({"there is no margin at nu = ", nu, ", as the classes overlap too much; raise nu"}));
     }
     Machine machine = hulls.machine();
     machine.rho = 1 / (machine.c * task.total_weight);

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <concepts>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "hinge/data/labels.hpp"
-#include "hinge/learners/scheduler.hpp"
-#include "hinge/learners/warm_start.hpp"
+#include "hinge/detail/learners/scheduler.hpp"
+#include "hinge/models/classifier.hpp"
 
 namespace hinge {
 
@@ -51,6 +49,21 @@ struct ClassWeights {
   bool balance = false;
 };
 
+/// An earlier model to start from. Its training rows must be the first rows of the new data. It
+/// changes how soon the optimum is reached, and never what the optimum is.
+struct WarmStart {
+  WarmStart() = default;
+
+  template <class M>
+  requires ModelSignature<typename M::Types> WarmStart(const M& model)
+      : expansion(model.expansion()) {
+    if constexpr (requires { model.classes(); }) classes = detail::label_texts(model.classes());
+  }
+
+  std::shared_ptr<const detail::Expansion> expansion;
+  std::vector<std::string> classes;
+};
+
 // NOLINTEND(google-explicit-constructor)
 
 /// The first eight fields are those of SolverOptions.
@@ -77,9 +90,23 @@ struct Options {
   const detail::Scheduler& scheduler() const { return cluster ? *cluster : detail::this_process(); }
 
   SolverOptions solver() const {
-    return {tolerance,      cache_mb,    threads,  shrinking,
-            max_iterations, max_seconds, progress, cancelled};
+    return {.tolerance = tolerance,
+            .cache_mb = cache_mb,
+            .threads = threads,
+            .shrinking = shrinking,
+            .max_iterations = max_iterations,
+            .max_seconds = max_seconds,
+            .progress = progress,
+            .cancelled = cancelled};
   }
+};
+
+/// How a classifier's probabilities are fitted.
+struct Calibration {
+  int folds = 5;  ///< Stratified folds, whose held-out decision values the sigmoids are fitted to.
+  std::uint64_t seed = 0;
+  /// Unset: the most probable class, or the machines' vote if there are class weights.
+  std::optional<DecisionRule> rule = std::nullopt;
 };
 
 }  // namespace hinge

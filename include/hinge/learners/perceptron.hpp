@@ -1,28 +1,30 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
-#include <memory>
-#include <optional>
-#include <utility>
 #include <vector>
 
-#include "hinge/core/deferred.hpp"
-#include "hinge/learners/train.hpp"
+#include "hinge/learners/formulation.hpp"
 
 namespace hinge {
 
 enum class Activation { Step, Logistic, Tanh };
 
-/// The state just after an update. Its `weights` can be called only while the watcher runs.
+/// The state just after an update. It is valid only while the watcher runs.
 struct PerceptronUpdate {
   Index machine = 0;
   Index pass = 0;    ///< From 1.
   Index update = 0;  ///< From 1.
   Index row = 0;     ///< The row that caused it.
   double bias = 0;
-  std::function<Eigen::VectorXd()> weights;
+  Index features = 0;
+  detail::FunctionRef<void(double*)> write_weights;
+
+  Eigen::VectorXd weights() const {
+    Eigen::VectorXd w = Eigen::VectorXd::Zero(features);
+    write_weights(w.data());
+    return w;
+  }
 };
 
 /// Starts at w = 0 and visits the rows in order, adding learning_rate * error * x to w and, with an
@@ -35,6 +37,8 @@ struct Perceptron {
   Index max_passes = 1000;
   std::function<void(const PerceptronUpdate&)> on_update = nullptr;
 
+  static constexpr Goal goal = Goal::Classification;
+
   /// The target less the output. For the smooth activations, whose targets are their two limits,
   /// that is minus the derivative of the cross-entropy in g, so an update is a gradient step.
   double error(double y, double g) const {
@@ -43,13 +47,13 @@ struct Perceptron {
     return y * g > 300 ? 0 : gain * y / (1 + std::exp(gain * y * g));
   }
 
-  void check(const Options& options) const {
-    detail::require_positive("learning_rate", learning_rate);
-    detail::require(learning_rate <= 1e30,
-                    {"learning_rate must be at most 1e30, not ", learning_rate});
-    detail::require(max_passes >= 1, {"max_passes must be at least 1, not ", max_passes});
+  void check(const TrainingTasks& tasks) const {
+    const Options& options = tasks.options();
+    require_positive("learning_rate", learning_rate);
+    require(learning_rate <= 1e30, {"learning_rate must be at most 1e30, not ", learning_rate});
+    require(max_passes >= 1, {"max_passes must be at least 1, not ", max_passes});
     const auto refuse = [](bool given, const char* option) {
-      detail::require(!given, {"the perceptron has no use for ", option});
+      require(!given, {"the perceptron has no use for ", option});
     };
     refuse(options.tolerance != Options().tolerance, "tolerance");
     refuse(options.cache_mb.has_value(), "cache_mb");
@@ -60,29 +64,26 @@ struct Perceptron {
     refuse(!options.class_weights.empty(), "class_weights");
     refuse(options.warm_start.expansion != nullptr, "warm_start");
   }
+
+  Machine fit(const TrainingTask& task, DualSolver& solver, const Machine* earlier) const;
+
+ private:
+  class Run;
 };
 
-namespace detail {
-
 /// The training of one machine.
-class PerceptronRun {
+class Perceptron::Run {
  public:
-  PerceptronRun(const Perceptron& rule, const LinearGram& points, Index columns, Task task,
-                Index index)
-      : rule_(rule),
-        points_(points),
-        columns_(columns),
-        task_(std::move(task)),
-        index_(index),
-        w_(points.dimensions()) {}
+  Run(const Perceptron& rule, const detail::LinearMatrix& points, const TrainingTask& task)
+      : rule_(rule), points_(points), task_(task), w_(points.dimensions()) {}
 
-  Machine run(Monitor& monitor) {
+  Machine run(detail::Monitor& monitor) {
     Status status = Status::IterationLimit;
     while (status == Status::IterationLimit && passes_ < rule_.max_passes) status = pass(monitor);
 
     Machine machine;
     machine.bias = bias_;
-    keep_weights(machine, points_, w_);
+    detail::keep_weights(machine, points_, w_);
     for (const double weight : machine.weights) machine.squared_norm += weight * weight;
     machine.report = {.status = status, .iterations = updates_};
     machine.passes = passes_;
@@ -95,7 +96,7 @@ class PerceptronRun {
   double share(Index rows) const { return double(rows) / double(task_.size()); }
 
   /// IterationLimit if there is more to do.
-  Status pass(Monitor& monitor) {
+  Status pass(detail::Monitor& monitor) {
     ++passes_;
     const Index before = updates_;
     Index mistakes = 0;
@@ -116,13 +117,10 @@ class PerceptronRun {
     if (rule_.offset) bias_ += rule_.learning_rate * error;
     ++updates_;
     if (!rule_.on_update) return;
-    rule_.on_update({index_, passes_, updates_, row, bias_, [this] { return weights(); }});
-  }
-
-  Eigen::VectorXd weights() const {
-    Eigen::VectorXd w = Eigen::VectorXd::Zero(columns_);
-    points_.for_each_weight(w_, [&](int column, double weight, double) { w[column] = weight; });
-    return w;
+    const auto write = [this](double* w) {
+      points_.for_each_weight(w_, [&](int column, double weight, double) { w[column] = weight; });
+    };
+    rule_.on_update({task_.index, passes_, updates_, row, bias_, points_.data().cols(), write});
   }
 
   Index count_mistakes() const {
@@ -132,60 +130,19 @@ class PerceptronRun {
   }
 
   const Perceptron& rule_;
-  const LinearGram& points_;
-  Index columns_;
-  Task task_;
-  Index index_;
+  const detail::LinearMatrix& points_;
+  const TrainingTask& task_;
   std::vector<double> w_;
   double bias_ = 0;
   Index passes_ = 0;
   Index updates_ = 0;
 };
 
-/// Machines train side by side, unless they are watched.
-template <Deferred = void>
-std::shared_ptr<const VectorExpansion> train_perceptrons(const Perceptron& rule, const Samples& x,
-                                                         const Targets& targets,
-                                                         const Options& options) {
-  rule.check(options);
-  Monitor monitor(options.solver());
-  const Tasks tasks(targets, options);
-  monitor.expect(tasks.size());
-  Features features;
-  std::optional<LinearGram> points;
-  const bool prepared = completes([&] {
-    features = prepare_features(x, targets, options, monitor.threads());
-    points.emplace(features.x, false, monitor.threads());
-  });
-  if (!prepared)
-    return VectorSpace::without_support(untrained(tasks, monitor.status()), Linear{}, x);
-  std::vector<Machine> machines(tasks.size());
-  parallel_for(tasks.size(), rule.on_update ? 1 : options.threads, [&](Index t) {
-    if (monitor.has_passed()) {
-      machines[t] = untrained(tasks, t, monitor.status());
-      return;
-    }
-    machines[t] = PerceptronRun(rule, *points, features.x.cols(), tasks[t], t).run(monitor);
-    machines[t].positive = tasks.sides(t).positive;
-    machines[t].negative = tasks.sides(t).negative;
-    monitor.finish_problem();
-  });
-  return std::make_shared<const VectorExpansion>(std::move(machines), Linear{},
-                                                 features.x.select({}), features.layout,
-                                                 std::move(features.scaling), options.threads);
-}
-
-}  // namespace detail
-
-/// Trains a linear classifier with no support vectors. Reaching max_passes is a normal end, which
-/// the model's report gives as Status::IterationLimit.
-template <FeatureMatrix X, LabelRange Y>
-auto train(const Perceptron& perceptron, const X& x, const Y& y, const Options& options = {}) {
-  detail::Labelled<Y> labelled(y, x.rows(), options);
-  return Classifier<detail::LabelsOf<Y>>(
-      detail::train_perceptrons(perceptron, detail::as_samples(x), labelled.targets, options),
-      {.method = Method::Perceptron, .multiclass = options.multiclass, .scaling = options.scaling},
-      std::move(labelled.labels));
+inline Machine Perceptron::fit(const TrainingTask& task, DualSolver& solver,
+                               const Machine* /*earlier*/) const {
+  const detail::LinearMatrix* const points = solver.matrix().as_linear();
+  require(points != nullptr, {"the perceptron needs the linear kernel"});
+  return Run(*this, *points, task).run(solver.monitor());
 }
 
 }  // namespace hinge

@@ -10,19 +10,18 @@ struct SoftMargin {
   double c = 1;
 
   static constexpr Goal goal = Goal::Classification;
-  Recipe recipe() const { return {.method = Method::SoftMargin, .c = c}; }
-  void check(const detail::Tasks& /*tasks*/) const { detail::check_c(c); }
 
-  Machine fit(const detail::Task& task, detail::Solver& solver, const Machine* earlier) const {
-    detail::Problem problem{.variables = {}, .cure = "lower C"};
+  void check(const TrainingTasks& /*tasks*/) const { check_c(c); }
+
+  Machine fit(const TrainingTask& task, DualSolver& solver, const Machine* earlier) const {
+    DualProblem problem{.variables = {}, .cure = "lower C"};
     problem.variables.resize(task.size());
     for (Index k = 0; k < task.size(); ++k) {
       problem.variables[k] =
-          detail::signed_variable(task.rows[k], task.y[k], -task.y[k], c * task.weights[k]);
+          signed_variable(task.rows[k], task.y[k], -task.y[k], c * task.weights[k]);
     }
-    const detail::Solution& solution =
-        solver.solve(problem, detail::start_from(earlier, problem, c));
-    return detail::machine_from(problem, solver, c, solution.level[0]);
+    const DualSolution& solution = solver.solve(problem, start_from(earlier, problem, c));
+    return machine_from(problem, solver, c, solution.level[0]);
   }
 };
 

@@ -1,77 +1,51 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "hinge/data/statistics.hpp"
-#include "hinge/data/validation.hpp"
+#include "hinge/detail/data/statistics.hpp"
 #include "hinge/learners/options.hpp"
-#include "hinge/models/classifier.hpp"
 
 namespace hinge {
 
-enum class Goal { Classification, Regression, Novelty };
-
-namespace detail {
-
-/// What there is to learn about each row, with the label type erased.
-struct Targets {
-  Goal goal = Goal::Novelty;
-  std::vector<double> weights;  ///< One for each row; a fold holds rows out by setting them to 0.
-  Classes classes = {};
-  std::vector<double> values = {};
-};
-
-/// Checks the sizes and weights of a training call, and returns a weight for each row.
-inline std::vector<double> row_weights(Index rows, Index labels, const Options& options) {
-  require(rows > 0, {"x is empty: it has no rows"});
-  require_rows(rows, labels);
-  const std::vector<double>& weights = options.sample_weights.values;
-  if (weights.empty()) return std::vector<double>(rows, 1.0);
-  require(std::ssize(weights) == rows,
-          {"x has ", rows, " rows but sample_weights has ", weights.size()});
-  check_values("sample_weights", weights);
-  for (Index i = 0; i < rows; ++i) {
-    require(weights[i] >= 0, {"sample_weights[", i, "] must be at least 0, not ", weights[i]});
-  }
-  require(*std::max_element(weights.begin(), weights.end()) > 0, {"sample_weights are all 0"});
-  return weights;
-}
-
-/// The data for one machine: rows of positive weight, ascending.
-struct Task {
-  std::vector<Index> rows;
-  std::vector<double> y;  ///< +1 or -1, or a regression target.
-  std::vector<double> weights;
+/// The data for one machine.
+struct TrainingTask {
+  Index index = 0;              ///< The machine's position in the model.
+  std::vector<Index> rows;      ///< The training rows that it learns from, ascending.
+  std::vector<double> y;        ///< +1 or -1, or a regression target.
+  std::vector<double> weights;  ///< Positive: each row's sample weight times its class's.
   double total_weight = 0;
   double spread = 0;  ///< The standard deviation of regression targets,
   double unit = 1;    ///< and the unit of C and epsilon.
+
+  bool centred = false;  ///< Whether scaling has put the kernel's origin among the samples.
 
   Index size() const { return std::ssize(rows); }
 };
 
 /// The machines that a model needs, and the data for each.
-class Tasks {
+class TrainingTasks {
  public:
-  /// The targets must outlive it.
-  Tasks(const Targets& targets, const Options& options)
+  /// The arguments must outlive it.
+  TrainingTasks(const detail::Targets& targets, const Options& options)
       : targets_(targets),
+        options_(options),
         weighted_(!options.class_weights.empty() ||
                   std::any_of(targets.weights.begin(), targets.weights.end(),
-                              [](double weight) { return weight != 0 && weight != 1; })),
-        scale_targets_(options.scale_targets.value_or(options.scaling != Scale::None)) {
+                              [](double weight) { return weight != 0 && weight != 1; })) {
     if (targets.goal != Goal::Classification) {
       require(options.class_weights.empty(), {"class_weights apply to classification only"});
-      check_values("y", targets.values);
+      detail::check_values("y", targets.values);
       return;
     }
     const int classes = targets.classes.count();
     if (classes < 2) {
       fail({"y has only one class, ", targets.classes.names.front(), "; classification needs two"});
     }
-    sides_ = sides_of(classes, options.multiclass);
+    sides_ = detail::sides_of(classes, options.multiclass);
     members_.resize(classes);
     totals_.resize(classes);
     for (Index i = 0; i < std::ssize(targets.weights); ++i) {
@@ -83,7 +57,8 @@ class Tasks {
   }
 
   Index size() const { return std::ssize(sides_); }
-  const Sides& sides(Index t) const { return sides_[t]; }
+  const Options& options() const { return options_; }
+  const detail::Sides& sides(Index t) const { return sides_[t]; }
   Index classes() const { return std::ssize(members_); }
   const std::vector<Index>& members(int label) const { return members_[label]; }
   /// Whether weights do more than leave rows out.
@@ -115,10 +90,11 @@ class Tasks {
                         : join({"classes ", names[negative], " and ", names[positive]});
   }
 
-  Task operator[](Index t) const {
-    Task task;
+  TrainingTask operator[](Index t) const {
+    TrainingTask task;
+    task.index = t;
     if (share_rows()) {
-      task.rows = all_indices(rows_in(t));
+      task.rows = detail::all_indices(rows_in(t));
       std::erase_if(task.rows, [&](Index i) { return targets_.weights[i] == 0; });
     } else {
       const std::vector<Index>& positive = members_[sides_[t].positive];
@@ -127,9 +103,9 @@ class Tasks {
       std::merge(positive.begin(), positive.end(), negative.begin(), negative.end(),
                  task.rows.begin());
     }
-    task.weights = gather(targets_.weights, task.rows);
+    task.weights = detail::gather(targets_.weights, task.rows);
     task.y.assign(task.size(), 1);
-    Moments moments;
+    detail::Moments moments;
     for (Index k = 0; k < task.size(); ++k) {
       if (targets_.goal == Goal::Classification) {
         const int label = targets_.classes.of_row[task.rows[k]];
@@ -141,7 +117,8 @@ class Tasks {
       task.total_weight += task.weights[k];
     }
     if (targets_.goal == Goal::Regression) task.spread = moments.deviation();
-    if (scale_targets_ && task.spread > 0) task.unit = task.spread;
+    const bool scales = options_.scale_targets.value_or(options_.scaling != Scale::None);
+    if (scales && task.spread > 0) task.unit = task.spread;
     return task;
   }
 
@@ -151,12 +128,12 @@ class Tasks {
     class_weights_.assign(names.size(), 1);
     std::vector<char> named(names.size());
     for (const auto& [label, weight] : weights.given) {
-      const Index k = position_of(names, label);
+      const Index k = detail::position_of(names, label);
       require(k < std::ssize(names),
               {"class_weights names ", label, ", which is not a class of y"});
       require(named[k]++ == 0, {"class_weights names ", label, " twice"});
       require_positive("the weight of class " + label, weight);
-      if (!is_usable(weight)) refuse_value({"the weight of class ", label}, weight);
+      if (!detail::is_usable(weight)) detail::refuse_value({"the weight of class ", label}, weight);
       class_weights_[k] = weight;
     }
     const auto present =
@@ -169,14 +146,13 @@ class Tasks {
     }
   }
 
-  const Targets& targets_;
+  const detail::Targets& targets_;
+  const Options& options_;
   bool weighted_;
-  bool scale_targets_;
-  std::vector<Sides> sides_{{-1, -1}};
+  std::vector<detail::Sides> sides_{{-1, -1}};
   std::vector<std::vector<Index>> members_;
   std::vector<double> totals_;
   std::vector<double> class_weights_;
 };
 
-}  // namespace detail
 }  // namespace hinge

@@ -1,68 +1,113 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <memory>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "hinge/models/vector_expansion.hpp"
+#include "hinge/detail/models/expansion.hpp"
 
 namespace hinge {
 
-/// Many samples, as a model with this expansion takes them; and one.
-template <class X, class Expansion>
-concept BatchFor = Expansion::template is_batch<X>;
-template <class X, class Expansion>
-concept SampleFor = Expansion::template is_sample<X>;
+/// The types that a model shows: its kernel's, and that of the samples which the kernel takes. For
+/// a built-in kernel there is no such type, and samples are rows of any Eigen matrix.
+template <std::copy_constructible K = BuiltinKernel, class S = void>
+struct Signature {
+  using Kernel = K;
+  using Sample = S;
+  static constexpr bool is_builtin = std::is_void_v<S>;
+  static constexpr bool takes_vectors = is_builtin || FeatureVector<S>;
+};
+
+template <class S>
+concept ModelSignature = std::same_as<S, Signature<typename S::Kernel, typename S::Sample>>;
+
+/// One sample, as a model with this signature takes it.
+template <class X, class S>
+concept SampleFor = (S::takes_vectors && FeatureVector<X>) ||
+                    (!S::takes_vectors && std::convertible_to<const X&, typename S::Sample>);
+
+/// Many samples: a matrix if they are vectors, and with a user's kernel also a range.
+template <class X, class S>
+concept BatchFor =
+    SampleRange<X> && !SampleFor<X, S> && (FeatureMatrix<X> ? S::takes_vectors : !S::is_builtin);
 
 /// What every trained model shows. It is immutable, owns its data, is cheap to copy, and may be
 /// shared between threads. Accessors that take a machine's index default to the first, which is the
 /// only one unless there are more than two classes. With scaling, the support vectors, w and the
 /// margin are those of the scaled features; prediction takes raw ones.
-template <detail::ExpansionType E = detail::VectorExpansion>
+template <ModelSignature S = Signature<>>
 class Model {
  public:
-  using Expansion = E;
-  static constexpr bool is_builtin = std::same_as<E, detail::VectorExpansion>;
+  using Types = S;
 
-  Model(std::shared_ptr<const E> expansion, const Recipe& recipe)
-      : expansion_(std::move(expansion)), recipe_(recipe) {}
-
-  /// A row for each sample and a column for each machine.
-  Eigen::MatrixXd decision_function(const BatchFor<E> auto& x, int threads = 0) const {
-    Eigen::MatrixXd values(E::count(x), std::ssize(machines()));
-    expansion_->evaluate(x, threads, [&](Index i, detail::Outputs outputs) {
-      for (Index m = 0; m < values.cols(); ++m) values(i, m) = outputs[m];
-    });
-    return values;
+  Model(std::shared_ptr<const detail::Expansion> expansion, const Recipe& recipe)
+      : expansion_(std::move(expansion)), recipe_(recipe) {
+    if constexpr (!S::is_builtin) {
+      own_ = std::make_shared<const Own>(
+          Own{detail::restore_kernel<typename S::Kernel>(expansion_->kernel()),
+              detail::to_objects<typename S::Sample>(expansion_->support())});
+    }
   }
 
-  double decision_function(const SampleFor<E> auto& x) const {
-    detail::require(machines().size() == 1, {"the model has ", machines().size(),
-                                             " machines; decision_values gives them all"});
-    return evaluate_one(x, [](detail::Outputs outputs) { return outputs[0]; });
+  /// Calls visit(i, sample i's DecisionValues) for each sample, in any order and from several
+  /// threads.
+  void for_each_decision(const BatchFor<S> auto& x, detail::DecisionSink visit,
+                         int threads = 0) const {
+    if constexpr (FeatureMatrix<std::remove_cvref_t<decltype(x)>>) {
+      expansion_->evaluate(detail::as_samples(x), threads, visit);
+    } else {
+      expansion_->evaluate(detail::copy_range<typename S::Sample>(x, layout()), threads, visit);
+    }
+  }
+
+  /// A row for each sample and a column for each machine.
+  Eigen::MatrixXd decision_function(const BatchFor<S> auto& x, int threads = 0) const {
+    Eigen::MatrixXd table(detail::count_samples(x), std::ssize(machines()));
+    const auto record = [&](Index i, DecisionValues values) {
+      for (Index m = 0; m < table.cols(); ++m) table(i, m) = values[m];
+    };
+    for_each_decision(x, record, threads);
+    return table;
+  }
+
+  double decision_function(const SampleFor<S> auto& x) const {
+    require(machines().size() == 1,
+            {"the model has ", machines().size(), " machines; decision_values gives them all"});
+    return read_one(x, [](DecisionValues values) { return values[0]; });
   }
 
   /// One sample's value for each machine.
-  Eigen::VectorXd decision_values(const SampleFor<E> auto& x) const {
-    Eigen::VectorXd values(std::ssize(machines()));
-    expansion_->evaluate_one(x, [&](Index, detail::Outputs outputs) {
-      for (Index m = 0; m < values.size(); ++m) values[m] = outputs[m];
+  Eigen::VectorXd decision_values(const SampleFor<S> auto& x) const {
+    return read_one(x, [&](DecisionValues values) {
+      Eigen::VectorXd copy(std::ssize(machines()));
+      for (Index m = 0; m < copy.size(); ++m) copy[m] = values[m];
+      return copy;
     });
-    return values;
+  }
+
+  /// The kernel, with the gamma that was used.
+  const typename S::Kernel& kernel() const {
+    if constexpr (S::is_builtin) {
+      return expansion_->kernel().description;
+    } else {
+      return own_->kernel;
+    }
   }
 
   const Recipe& recipe() const { return recipe_; }
-  const auto& kernel() const { return expansion_->kernel(); }
   const Layout& layout() const { return expansion_->layout(); }
   const Scaling& scaling() const { return expansion_->scaling(); }
-  const std::shared_ptr<const E>& expansion() const { return expansion_; }
+  const std::shared_ptr<const detail::Expansion>& expansion() const { return expansion_; }
   const std::vector<Machine>& machines() const { return expansion_->machines(); }
 
   const Machine& machine(Index m = 0) const {
-    detail::require(m >= 0 && m < std::ssize(machines()),
-                    {"there is no machine ", m, " among ", machines().size()});
+    require(m >= 0 && m < std::ssize(machines()),
+            {"there is no machine ", m, " among ", machines().size()});
     return machines()[m];
   }
 
@@ -71,14 +116,14 @@ class Model {
 
   /// Those rows: a matrix, or for a user's kernel a std::vector of its samples.
   decltype(auto) support_vectors() const {
-    if constexpr (is_builtin) {
+    if constexpr (S::is_builtin) {
       return detail::to_dense(expansion_->support());
     } else {
-      return expansion_->support();
+      return (own_->support);
     }
   }
 
-  SparseRowMatrix sparse_support_vectors() const requires is_builtin {
+  SparseRowMatrix sparse_support_vectors() const requires S::takes_vectors {
     return detail::to_sparse(expansion_->support());
   }
 
@@ -98,18 +143,18 @@ class Model {
   /// The width of the band between g = -1 and g = +1, which is 2 / |w|.
   double margin_width(Index m = 0) const {
     // A recipe with no tolerance is not from hinge's solver, which always records |w|.
-    detail::require(machine(m).squared_norm > 0 || recipe_.tolerance > 0,
-                    {"the model has no |w|: it is zero, or was not kept, as in a LIBSVM file"});
+    require(machine(m).squared_norm > 0 || recipe_.tolerance > 0,
+            {"the model has no |w|: it is zero, or was not kept, as in a LIBSVM file"});
     return 2 / std::sqrt(machine(m).squared_norm);
   }
 
   /// A linear model's w, with an entry for each column of x.
-  Eigen::VectorXd weights(Index m = 0) const requires is_builtin {
-    return detail::to_dense(expansion_->weights(machine(m))).transpose();
+  Eigen::VectorXd weights(Index m = 0) const requires S::is_builtin {
+    return detail::to_dense(expansion_->weights({&machine(m), 1})).transpose();
   }
 
-  SparseRowMatrix sparse_weights(Index m = 0) const requires is_builtin {
-    return detail::to_sparse(expansion_->weights(machine(m)));
+  SparseRowMatrix sparse_weights(Index m = 0) const requires S::is_builtin {
+    return detail::to_sparse(expansion_->weights({&machine(m), 1}));
   }
 
   /// Over all machines: the sums, the largest violation, and any reason to have stopped early.
@@ -126,44 +171,58 @@ class Model {
   }
 
  protected:
-  /// read(one sample's decision values), without allocating.
-  template <std::invocable<detail::Outputs> Read>
-  auto evaluate_one(const SampleFor<E> auto& x, const Read& read) const {
-    std::invoke_result_t<Read, detail::Outputs> result{};
-    expansion_->evaluate_one(x, [&](Index, detail::Outputs outputs) { result = read(outputs); });
+  /// Returns read(one sample's decision values). For a vector it allocates nothing.
+  template <std::invocable<DecisionValues> Read>
+  auto read_one(const SampleFor<S> auto& x, const Read& read) const {
+    std::invoke_result_t<Read, DecisionValues> result{};
+    const auto evaluate = [&](const detail::Samples& sample) {
+      expansion_->evaluate(sample, 1, [&](Index, DecisionValues values) { result = read(values); });
+    };
+    if constexpr (S::takes_vectors) {
+      detail::with_one_sample(x, evaluate);
+    } else {
+      evaluate(detail::copy_range<typename S::Sample>(std::span(&x, 1), {}));
+    }
     return result;
   }
 
  private:
-  std::shared_ptr<const E> expansion_;
+  /// A user's kernel and support vectors, in their own types.
+  struct Own {
+    typename S::Kernel kernel;
+    std::vector<std::conditional_t<S::is_builtin, int, typename S::Sample>> support;
+  };
+
+  std::shared_ptr<const detail::Expansion> expansion_;
   Recipe recipe_;
+  std::shared_ptr<const Own> own_;
 };
 
 /// Predicts a quantity.
-template <detail::ExpansionType E = detail::VectorExpansion>
-class Regressor : public Model<E> {
+template <ModelSignature S = Signature<>>
+class Regressor : public Model<S> {
  public:
-  using Model<E>::Model;
+  using Model<S>::Model;
 
-  Eigen::VectorXd predict(const BatchFor<E> auto& x, int threads = 0) const {
+  Eigen::VectorXd predict(const BatchFor<S> auto& x, int threads = 0) const {
     return this->decision_function(x, threads);
   }
-  double predict(const SampleFor<E> auto& x) const { return this->decision_function(x); }
+  double predict(const SampleFor<S> auto& x) const { return this->decision_function(x); }
 
   /// The half-width of the tube within which errors cost nothing.
   double epsilon() const { return this->machine().epsilon.value_or(0); }
 };
 
 /// Predicts +1 for a sample like the training data (g >= 0), and -1 for a novel one.
-template <detail::ExpansionType E = detail::VectorExpansion>
-class NoveltyDetector : public Model<E> {
+template <ModelSignature S = Signature<>>
+class NoveltyDetector : public Model<S> {
  public:
-  using Model<E>::Model;
+  using Model<S>::Model;
 
-  Eigen::VectorXi predict(const BatchFor<E> auto& x, int threads = 0) const {
+  Eigen::VectorXi predict(const BatchFor<S> auto& x, int threads = 0) const {
     return this->decision_function(x, threads).col(0).unaryExpr(&side);
   }
-  int predict(const SampleFor<E> auto& x) const { return side(this->decision_function(x)); }
+  int predict(const SampleFor<S> auto& x) const { return side(this->decision_function(x)); }
 
  private:
   static int side(double value) { return value >= 0 ? 1 : -1; }

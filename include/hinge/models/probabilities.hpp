@@ -4,9 +4,10 @@
 #include <cmath>
 #include <span>
 
-#include "hinge/compute/vector_ops.hpp"
-#include "hinge/core/scratch.hpp"
-#include "hinge/models/classifier.hpp"
+#include "hinge/detail/core/buffers.hpp"
+#include "hinge/detail/simd/vector_ops.hpp"
+#include "hinge/models/machine.hpp"
+#include "hinge/models/recipe.hpp"
 
 // From decision values to the probabilities of classes.
 namespace hinge {
@@ -33,16 +34,14 @@ enum class DecisionRule {
   Vote,
 };
 
-namespace detail {
-
 /// Wu, Lin and Weng's second method: the p that sums to 1 and minimises the sum over pairs of
 /// (r_ji p_i - r_ij p_j)^2, or p'Qp, where r_ij = P(i | i or j). `pairwise` holds the probability
-/// of the later class, for pairs in the order of sides_of. It stops when Qp is level to within
-/// `tolerance` / (the number of classes).
+/// of the later class, for pairs in the order of a model's machines. It stops when Qp is level to
+/// within `tolerance` / (the number of classes).
 inline void couple_pairwise(std::span<const double> pairwise, std::span<double> p,
                             double tolerance = 1e-6) {
   const Index k = std::ssize(p);
-  Scratch<double> memory(k * k + k);
+  detail::Scratch<double> memory(k * k + k);
   double* const q = memory.data();
   double* const slope = q + k * k;  // Qp
   for (Index i = 0; i < k; ++i) q[i * k + i] = 0;
@@ -57,8 +56,8 @@ inline void couple_pairwise(std::span<const double> pairwise, std::span<double> 
 
   std::fill(p.begin(), p.end(), 1 / static_cast<double>(k));
   for (Index sweep = 0; sweep < std::max<Index>(100, k); ++sweep) {
-    for (Index i = 0; i < k; ++i) slope[i] = dot(q + i * k, p.data(), k);
-    double quadratic = dot(slope, p.data(), k);
+    for (Index i = 0; i < k; ++i) slope[i] = detail::dot(q + i * k, p.data(), k);
+    double quadratic = detail::dot(slope, p.data(), k);
     const auto [low, high] = std::minmax_element(slope, slope + k);
     if (std::max(*high - quadratic, quadratic - *low) * static_cast<double>(k) < tolerance) return;
     // Each step levels one class's slope. Dividing by the total waits until the sweep's end.
@@ -68,14 +67,14 @@ inline void couple_pairwise(std::span<const double> pairwise, std::span<double> 
       p[i] += step;
       total += step;
       quadratic += step * (2 * slope[i] + step * q[i * k + i]);
-      add_scaled(step, q + i * k, slope, k);
+      detail::add_scaled(step, q + i * k, slope, k);
     }
     for (double& each : p) each = std::max(each, 0.0) / total;
   }
 }
 
 /// Fills p, which has an entry for each class, from one sample's decision values.
-inline void class_probabilities(Outputs values, std::span<const PlattSigmoid> sigmoids,
+inline void class_probabilities(DecisionValues values, std::span<const PlattSigmoid> sigmoids,
                                 Multiclass strategy, std::span<double> p) {
   const Index machines = std::ssize(sigmoids);
   if (p.size() == 2) {
@@ -86,20 +85,19 @@ inline void class_probabilities(Outputs values, std::span<const PlattSigmoid> si
     for (Index m = 0; m < machines; ++m) total += p[m] = sigmoids[m](values[m]);
     for (double& each : p) each /= total;
   } else {
-    Scratch<double> pairwise(machines);
+    detail::Scratch<double> pairwise(machines);
     for (Index m = 0; m < machines; ++m) pairwise[m] = sigmoids[m](values[m]);
     couple_pairwise({pairwise.data(), sigmoids.size()}, p);
   }
 }
 
 /// The class with the greatest probability, the first on a tie.
-inline Index most_probable(Outputs values, std::span<const PlattSigmoid> sigmoids,
+inline Index most_probable(DecisionValues values, std::span<const PlattSigmoid> sigmoids,
                            Multiclass strategy, Index classes) {
-  Scratch<double> memory(classes);
+  detail::Scratch<double> memory(classes);
   const std::span p(memory.data(), classes);
   class_probabilities(values, sigmoids, strategy, p);
   return std::max_element(p.begin(), p.end()) - p.begin();
 }
 
-}  // namespace detail
 }  // namespace hinge

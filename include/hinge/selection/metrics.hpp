@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <span>
@@ -10,9 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/data/labels.hpp"
-#include "hinge/data/statistics.hpp"
-#include "hinge/data/validation.hpp"
+#include "hinge/detail/data/labels.hpp"
+#include "hinge/detail/data/statistics.hpp"
 
 // How well predictions match the truth.
 namespace hinge {
@@ -52,6 +50,32 @@ struct Predictions {
   std::vector<double> decision_values = {};  ///< Only where there are two classes.
   std::vector<int> folds = {};               ///< Only in cross-validation.
 
+  /// Rows of equal weight, from true and predicted quantities.
+  static Predictions of_values(const LabelRange auto& truth, const LabelRange auto& predicted) {
+    Predictions rows{detail::to_vector<double>(truth), detail::to_vector<double>(predicted),
+                     unit_weights(std::size(truth), std::size(predicted))};
+    detail::check_values("truth", rows.truth);
+    detail::check_values("predicted", rows.predicted);
+    return rows;
+  }
+
+  /// The same from true and predicted labels.
+  template <LabelRange Y, LabelRange P>
+  static Predictions of_labels(const Y& truth, const P& predicted) {
+    using True = typename detail::LabelsOf<Y>::value_type;
+    using Predicted = typename detail::LabelsOf<P>::value_type;
+    static_assert(TextLabel<True> == TextLabel<Predicted>,
+                  "the truth and the predictions must both be text, or both be numbers");
+    using Label = std::common_type_t<True, Predicted>;
+    std::vector<double> ones = unit_weights(std::size(truth), std::size(predicted));
+    std::vector<Label> both = detail::to_vector<Label>(truth);
+    for (const auto& label : detail::to_vector<Label>(predicted)) both.push_back(label);
+    const detail::Classes found = detail::assign_classes(both, detail::distinct_labels(both, {}));
+    const auto middle = found.of_row.begin() + std::ssize(ones);
+    return {
+        {found.of_row.begin(), middle}, {middle, found.of_row.end()}, std::move(ones), found.names};
+  }
+
   Index size() const { return std::ssize(truth); }
 
   ConfusionMatrix confusion_matrix() const {
@@ -67,7 +91,7 @@ struct Predictions {
   /// a tie counting half. Each fold's model has a scale of its own, so rows are compared within
   /// folds, unless none has both classes.
   double auc() const {
-    detail::require(classes.size() == 2, {"AUC needs two classes, not ", classes.size()});
+    require(classes.size() == 2, {"AUC needs two classes, not ", classes.size()});
     auto [ordered, pairs] = ranked_pairs(folds);
     if (pairs == 0) std::tie(ordered, pairs) = ranked_pairs({});
     return ordered / pairs;
@@ -93,6 +117,13 @@ struct Predictions {
   }
 
  private:
+  static std::vector<double> unit_weights(std::size_t rows, std::size_t predictions) {
+    require(rows > 0, {"truth is empty"});
+    require(rows == predictions,
+            {"truth has ", rows, " rows but there are ", predictions, " predictions"});
+    return std::vector<double>(rows, 1.0);
+  }
+
   /// The weights of the rightly ordered pairs and of all pairs, within groups.
   std::pair<double, double> ranked_pairs(std::span<const int> groups) const {
     const auto key = [&](Index i) {
@@ -120,42 +151,8 @@ struct Predictions {
   }
 };
 
-namespace detail {
-
-inline std::vector<double> unit_weights(std::size_t rows, std::size_t predictions) {
-  require(rows > 0, {"truth is empty"});
-  require(rows == predictions,
-          {"truth has ", rows, " rows but there are ", predictions, " predictions"});
-  return std::vector<double>(rows, 1.0);  // NOLINT(modernize-return-braced-init-list)
-}
-
-inline Predictions paired_values(std::vector<double> truth, std::vector<double> predicted) {
-  std::vector<double> weights = unit_weights(truth.size(), predicted.size());
-  check_values("truth", truth);
-  check_values("predicted", predicted);
-  return {std::move(truth), std::move(predicted), std::move(weights)};
-}
-
-template <LabelRange Y, LabelRange P>
-Predictions paired_labels(const Y& truth, const P& predicted) {
-  static_assert(
-      TextLabel<typename LabelsOf<Y>::value_type> == TextLabel<typename LabelsOf<P>::value_type>,
-      "the truth and the predictions must both be text, or both be numbers");
-  using Label =
-      std::common_type_t<typename LabelsOf<Y>::value_type, typename LabelsOf<P>::value_type>;
-  std::vector<double> weights = unit_weights(std::size(truth), std::size(predicted));
-  std::vector<Label> both = to_vector<Label>(truth);
-  const std::vector<Label> second = to_vector<Label>(predicted);
-  both.insert(both.end(), second.begin(), second.end());
-  const auto [names, of_row] = assign_classes(both, distinct_labels(both, {}));
-  const auto middle = of_row.begin() + std::ssize(weights);
-  return {{of_row.begin(), middle}, {middle, of_row.end()}, std::move(weights), names};
-}
-
-}  // namespace detail
-
 ConfusionMatrix confusion_matrix(const LabelRange auto& truth, const LabelRange auto& predicted) {
-  return detail::paired_labels(truth, predicted).confusion_matrix();
+  return Predictions::of_labels(truth, predicted).confusion_matrix();
 }
 
 double accuracy(const LabelRange auto& truth, const LabelRange auto& predicted) {
@@ -172,21 +169,17 @@ double f1(const LabelRange auto& truth, const LabelRange auto& predicted) {
 
 /// The area under the ROC curve, from decision values or probabilities of the greater label.
 double auc(const LabelRange auto& truth, const LabelRange auto& decision_values) {
-  Predictions rows = detail::paired_labels(truth, truth);
-  rows.decision_values =
-      detail::paired_values(rows.truth, detail::to_vector<double>(decision_values)).predicted;
+  Predictions rows = Predictions::of_labels(truth, truth);
+  rows.decision_values = Predictions::of_values(rows.truth, decision_values).predicted;
   return rows.auc();
 }
 
 double mean_squared_error(const LabelRange auto& truth, const LabelRange auto& predicted) {
-  using detail::to_vector;
-  return detail::paired_values(to_vector<double>(truth), to_vector<double>(predicted))
-      .mean_squared_error();
+  return Predictions::of_values(truth, predicted).mean_squared_error();
 }
 
 double r_squared(const LabelRange auto& truth, const LabelRange auto& predicted) {
-  using detail::to_vector;
-  return detail::paired_values(to_vector<double>(truth), to_vector<double>(predicted)).r_squared();
+  return Predictions::of_values(truth, predicted).r_squared();
 }
 
 }  // namespace hinge

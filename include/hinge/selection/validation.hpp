@@ -1,14 +1,48 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include "hinge/data/folds.hpp"
-#include "hinge/selection/metric.hpp"
+#include "hinge/models/recipe.hpp"
+#include "hinge/selection/metrics.hpp"
+#include "hinge/solver/options.hpp"
 
+// What cross-validation is given, and what it gives.
 namespace hinge {
+
+/// What cross-validation scores by: one of those below, or the caller's function, as in
+/// Metric{"recall", [](const Predictions& rows) { ... }}.
+struct Metric {
+  std::string name;
+  std::function<double(const Predictions&)> score;
+  bool greater_is_better = true;
+  std::optional<Goal> goal = std::nullopt;  ///< If it suits only one.
+
+  static Metric accuracy() { return of_classes("accuracy", &ConfusionMatrix::accuracy); }
+  static Metric balanced_accuracy() {
+    return of_classes("balanced accuracy", &ConfusionMatrix::balanced_accuracy);
+  }
+  static Metric f1() { return of_classes("F1", &ConfusionMatrix::f1); }
+  static Metric auc() { return {"AUC", &Predictions::auc, true, Goal::Classification}; }
+  static Metric mean_squared_error() {
+    return {"mean squared error", &Predictions::mean_squared_error, false, Goal::Regression};
+  }
+  static Metric r_squared() {
+    return {"R squared", &Predictions::r_squared, true, Goal::Regression};
+  }
+
+ private:
+  static Metric of_classes(const char* name, double (ConfusionMatrix::*read)() const) {
+    const auto score = [read](const Predictions& rows) {
+      return (rows.confusion_matrix().*read)();
+    };
+    return {name, score, true, Goal::Classification};
+  }
+};
 
 /// How rows are held out, and how the predictions for them are scored.
 struct Validation {
@@ -19,107 +53,16 @@ struct Validation {
   std::optional<Metric> metric = std::nullopt;  ///< Unset: accuracy, or R squared in regression.
 };
 
-namespace detail {
-
-/// The rows in each fold, and the scores of what was predicted for them.
-class Folds {
- public:
-  /// The targets must outlive it.
-  Folds(const Validation& validation, const Targets& targets)
-      : targets_(targets),
-        metric_(
-            validation.metric.value_or(classifies() ? Metric::accuracy() : Metric::r_squared())),
-        of_row_(validation.fold_of_row.empty() ? dealt(validation)
-                                               : given(validation.fold_of_row)) {
-    require(metric_.score != nullptr, {"the metric has no function"});
-    require(
-        metric_.goal.value_or(targets.goal) == targets.goal,
-        {metric_.name, " is not a metric for ", classifies() ? "classification" : "regression"});
-    rows_.resize(*std::max_element(of_row_.begin(), of_row_.end()) + 1);
-    for (Index i = 0; i < std::ssize(of_row_); ++i) {
-      // A row of weight 0 is in no fold's training part, so the first may as well predict it.
-      of_row_[i] = std::max(of_row_[i], 0);
-      rows_[of_row_[i]].push_back(i);
-    }
-  }
-
-  Index size() const { return std::ssize(rows_); }
-  const std::vector<int>& of_row() const { return of_row_; }
-  const std::vector<Index>& rows(Index fold) const { return rows_[fold]; }
-  const Metric& metric() const { return metric_; }
-
-  Targets training_part(Index fold) const {
-    Targets part = targets_;
-    for (const Index i : rows_[fold]) part.weights[i] = 0;
-    return part;
-  }
-
-  /// The class, or the quantity, that one of HeldOut's values stands for.
-  double predicted(double value) const {
-    if (targets_.classes.count() != 2) return value;
-    return value > 0 ? 1 : 0;
-  }
-
-  /// The metric on some rows, given a value for every row.
-  double score(const std::vector<double>& values, Indices rows) const {
-    Predictions scored{{}, {}, {}, targets_.classes.names};
-    for (const Index i : rows) {
-      if (targets_.weights[i] == 0) continue;
-      scored.truth.push_back(classifies() ? targets_.classes.of_row[i] : targets_.values[i]);
-      scored.predicted.push_back(predicted(values[i]));
-      scored.weights.push_back(targets_.weights[i]);
-      scored.folds.push_back(of_row_[i]);
-      if (targets_.classes.count() == 2) scored.decision_values.push_back(values[i]);
-    }
-    return metric_.score(scored);
-  }
-
-  /// Over all rows at once, which stays meaningful where a fold lacks a class or has one row.
-  double score(const std::vector<double>& values) const {
-    const double total = score(values, all_indices(std::ssize(values)));
-    require(is_finite(total), {"the metric ", metric_.name, " gave ", total});
-    return total;
-  }
-
-  /// Lets a metric refuse these data before any training.
-  void try_metric() const { score(std::vector<double>(of_row_.size()), rows_[0]); }
-
- private:
-  bool classifies() const { return targets_.goal == Goal::Classification; }
-
-  std::vector<int> dealt(const Validation& validation) const {
-    const std::vector<double>& weights = targets_.weights;
-    const Index rows = std::ssize(weights) - std::count(weights.begin(), weights.end(), 0.0);
-    require(validation.folds <= rows,
-            {validation.folds, " folds need as many rows, but there are ", rows});
-    return assign_folds(weights, targets_.classes.of_row, validation.folds, validation.seed);
-  }
-
-  /// Renumbered from 0, in order.
-  std::vector<int> given(std::vector<int> folds) const {
-    const std::vector<double>& weights = targets_.weights;
-    require(folds.size() == weights.size(),
-            {"x has ", weights.size(), " rows but fold_of_row has ", folds.size()});
-    std::vector<int> numbers;
-    for (std::size_t i = 0; i < folds.size(); ++i) {
-      if (weights[i] == 0) continue;
-      require(folds[i] >= 0, {"fold_of_row[", i, "] must be at least 0, not ", folds[i]});
-      numbers.push_back(folds[i]);
-    }
-    numbers = sorted_distinct(std::move(numbers));
-    require(numbers.size() >= 2, {"fold_of_row must name at least two folds"});
-    for (std::size_t i = 0; i < folds.size(); ++i) {
-      const auto at = std::lower_bound(numbers.begin(), numbers.end(), folds[i]);
-      folds[i] = weights[i] == 0 ? -1 : static_cast<int>(at - numbers.begin());
-    }
-    return folds;
-  }
-
-  const Targets& targets_;
-  Metric metric_;
-  std::vector<int> of_row_;
-  std::vector<std::vector<Index>> rows_;
+/// A call that was cancelled or ran out of time has a score of NaN, and no predictions.
+template <LabelRange Labels>
+struct CrossValidation {
+  double score = std::numeric_limits<double>::quiet_NaN();  ///< Over all rows together.
+  std::vector<double> fold_scores;
+  Labels predictions;               ///< For each row, by the model that did not see it.
+  Eigen::VectorXd decision_values;  ///< Likewise, if there are two classes.
+  std::vector<int> fold_of_row;
+  Status status = Status::Converged;
+  std::vector<std::string> classes;  ///< The labels as text, ascending.
 };
 
-}  // namespace detail
 }  // namespace hinge

@@ -6,8 +6,7 @@
 #include <string_view>
 
 #include "hinge/core/error.hpp"
-#include "hinge/core/index.hpp"
-#include "hinge/core/memory_limit.hpp"
+#include "hinge/detail/core/memory_limit.hpp"
 
 namespace hinge {
 
@@ -49,12 +48,12 @@ struct SolverOptions {
   std::function<bool()> cancelled = nullptr;
 
   void check() const {
-    detail::require(detail::is_finite(tolerance) && tolerance > 0 && tolerance <= 1,
-                    {"tolerance must be above 0 and at most 1, not ", tolerance});
-    detail::require_non_negative("cache_mb", cache_mb.value_or(0));
-    detail::require_non_negative("threads", threads);
-    detail::require_non_negative("max_iterations", static_cast<double>(max_iterations.value_or(0)));
-    detail::require_non_negative("max_seconds", max_seconds.value_or(0));
+    require(detail::is_finite(tolerance) && tolerance > 0 && tolerance <= 1,
+            {"tolerance must be above 0 and at most 1, not ", tolerance});
+    require_non_negative("cache_mb", cache_mb.value_or(0));
+    require_non_negative("threads", threads);
+    require_non_negative("max_iterations", static_cast<double>(max_iterations.value_or(0)));
+    require_non_negative("max_seconds", max_seconds.value_or(0));
   }
 
   Index cache_bytes() const {

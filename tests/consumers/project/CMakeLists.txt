@@ -14,6 +14,10 @@ endif()
 
 add_executable(consumer main.cpp margins.cpp)
 if(COMPILED)
+  # A second target shares the compiled code, although its flags give Eigen another allocator.
+  add_executable(aligned main.cpp margins.cpp)
+  target_compile_definitions(aligned PRIVATE EIGEN_MAX_ALIGN_BYTES=64)
+  target_link_libraries(aligned PRIVATE hinge::compiled)
   target_link_libraries(consumer PRIVATE hinge::compiled)
 else()
   target_link_libraries(consumer PRIVATE hinge::hinge)

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "commands/commands.hpp"
-#include "hinge/io/atomic_file.hpp"
+#include "hinge/io/files.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {

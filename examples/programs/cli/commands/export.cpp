@@ -5,9 +5,9 @@
 #include "commands/commands.hpp"
 #include "console.hpp"
 #include "describe.hpp"
+#include "hinge/core/numbers.hpp"
 #include "hinge/io/c_header.hpp"
 #include "hinge/io/libsvm_model_writer.hpp"
-#include "hinge/io/numbers.hpp"
 #include "saved_model.hpp"
 #include "text.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 std::vector<int> libsvm_labels(const std::vector<std::string>& classes, Json& report) {
   std::vector<int> labels;
   for (const std::string& label : classes) {
-    const Index number = detail::read_integer(label).value_or(0);
+    const Index number = read_integer(label).value_or(0);
     if (std::in_range<int>(number) && std::to_string(number) == label) {
       labels.push_back(static_cast<int>(number));
     }

@@ -10,7 +10,7 @@
 #include "describe.hpp"
 #include "draw/heat_map.hpp"
 #include "draw/model_scene.hpp"
-#include "hinge/io/atomic_file.hpp"
+#include "hinge/io/files.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -155,7 +155,7 @@ void run_plot(const Settings& settings) {
   const SavedModel saved = SavedModel::load(settings.model, settings.threads);
   const std::string svg =
       settings.grid ? draw_search(saved, settings) : draw_model(saved, settings);
-  detail::write_atomically(settings.output, [&](std::ostream& out) { out << svg; });
+  write_atomically(settings.output, [&](std::ostream& out) { out << svg; });
 }
 
 }  // namespace hinge::cli

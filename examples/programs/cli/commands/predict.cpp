@@ -5,7 +5,7 @@
 #include "commands/commands.hpp"
 #include "console.hpp"
 #include "describe.hpp"
-#include "hinge/io/atomic_file.hpp"
+#include "hinge/io/files.hpp"
 #include "scores.hpp"
 #include "text.hpp"
 
@@ -48,14 +48,14 @@ class PredictionLines {
     for (Index i = 0; i < std::ssize(predicted); ++i) {
       if (settings_.json) text += R"({"prediction":)";
       if (outcomes_.empty()) {
-        detail::append_number(text, predicted[i]);
+        append_number(text, predicted[i]);
       } else {
         text += outcomes_[static_cast<Index>(predicted[i])];
       }
       for (Index k = 0; k < std::ssize(leads_); ++k) {
         text += leads_[k];
-        detail::append_number(text, k < probabilities.cols() ? probabilities(i, k)
-                                                             : values(i, k - probabilities.cols()));
+        append_number(text, k < probabilities.cols() ? probabilities(i, k)
+                                                     : values(i, k - probabilities.cols()));
       }
       text += !settings_.json ? "\n" : leads_.empty() ? "}\n" : "}}\n";
     }
@@ -99,7 +99,7 @@ void run_predict(const Settings& settings) {
   if (settings.output.empty()) {
     predict_all(print);
   } else {
-    detail::write_atomically(settings.output, [&](std::ostream& out) {
+    write_atomically(settings.output, [&](std::ostream& out) {
       predict_all([&](std::string_view text) { out << text; });
     });
   }

@@ -56,14 +56,14 @@ void show_classes(Scene& scene, const AnyModel& model) {
   scene.beyond_margin = [model, regions = scene.regions](const std::vector<Point>& points) {
     std::vector<int> groups = regions(points);
     const Eigen::MatrixXd x = as_matrix(points);
-    const auto check_margins = [&](Index i, detail::Outputs values) {
+    const auto check_margins = [&](Index i, DecisionValues values) {
       for (Index m = 0; m < std::ssize(model.machines()) && groups[i] >= 0; ++m) {
         const Machine& machine = model.machines()[m];
         const int side = machine.positive == groups[i] ? 1 : machine.negative == groups[i] ? -1 : 0;
         if (side != 0 && side * values[m] < 1) groups[i] = -1;
       }
     };
-    model.expansion()->evaluate(x, 0, check_margins);
+    model.for_each_decision(x, check_margins);
     return groups;
   };
 }

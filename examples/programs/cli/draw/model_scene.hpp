@@ -1,7 +1,7 @@
 #pragma once
 
 #include "draw/scene.hpp"
-#include "hinge/io/any_model.hpp"
+#include "hinge/models/any_model.hpp"
 
 namespace hinge::cli {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
 #include "text.hpp"
 
 namespace hinge::cli {
@@ -57,7 +57,7 @@ ColumnRoles::ColumnRoles(const Table& table, const ColumnOptions& options, bool 
 
 Index chosen_column(const Table& table, const std::string& name) {
   if (const std::optional<Index> column = table.find(name)) return *column;
-  const Index number = detail::read_integer(name).value_or(0);
+  const Index number = read_integer(name).value_or(0);
   if (number >= 1 && number <= table.columns()) return number - 1;
   if (!table.has_header()) {
     refuse("{} has no header, so give a number from 1 to {} in place of {}", table.file(),

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
 
 namespace hinge::cli {
 

@@ -26,7 +26,7 @@ bool take_row(std::string_view& text, Index& line, CsvParser&& parser, std::vect
   CsvParser::Outcome outcome = InsideQuotes;
   std::string next;
   for (; outcome == InsideQuotes && !rest.empty(); ++last) {
-    next = detail::take_lines(rest, 0);
+    next = take_lines(rest, 0);
     outcome = parser.feed(next.ends_with('\n') ? next : next += '\n');
   }
   if (outcome != Row && outcome != Blank) return false;
@@ -149,9 +149,9 @@ bool lacks_first_name(HeadRows rows) {
 
 /// Whether the first cells below the header go up by one.
 bool starts_with_counter(HeadRows rows) {
-  const std::optional<Index> start = detail::read_integer(rows[1].cells[0]);
+  const std::optional<Index> start = read_integer(rows[1].cells[0]);
   for (Index k = 1; start && k < std::ssize(rows); ++k) {
-    if (detail::read_integer(rows[k].cells[0]) != *start + k - 1) return false;
+    if (read_integer(rows[k].cells[0]) != *start + k - 1) return false;
   }
   return start && rows.size() > 3;
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "hinge/core/index.hpp"
-#include "hinge/io/first_index.hpp"
+#include "hinge/core/limits.hpp"
+#include "hinge/data/columns.hpp"
 #include "table/input.hpp"
 
 namespace hinge::cli {

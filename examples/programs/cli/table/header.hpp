@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hinge/core/index.hpp"
+#include "hinge/core/limits.hpp"
 
 namespace hinge::cli {
 

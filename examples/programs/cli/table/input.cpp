@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "hinge/io/files.hpp"
 #include "hinge/io/text_blocks.hpp"
 #include "text.hpp"
 
@@ -54,7 +55,7 @@ Input::Input(const std::string& path)
     : name_(path == "-" ? "standard input" : printable(path)), source_(std::cin.rdbuf()) {
   if (path != "-") {
     if (std::filesystem::is_directory(path)) refuse("{} is a folder, not a data file", name_);
-    file_ = detail::open_for_reading(path);
+    file_ = open_for_reading(path);
     source_ = file_.rdbuf();
     if (std::filesystem::is_regular_file(path)) {
       size_ = static_cast<double>(std::filesystem::file_size(path));
@@ -84,7 +85,7 @@ bool Input::is_libsvm() const {
   const std::string extension = folded(std::filesystem::path(name_).extension().string());
   if (extension == ".csv" || extension == ".tsv") return false;
   for (std::string_view rest = head(); !rest.empty();) {
-    std::string_view line = detail::take_lines(rest, 0);
+    std::string_view line = take_lines(rest, 0);
     line = trimmed(line.substr(0, line.find_first_of("#\r\n")));
     const std::string_view first_word = line.substr(0, line.find_first_of(" \t"));
     if (first_word == line && line.find_first_not_of("0123456789+-.eE") == line.npos) continue;

@@ -52,7 +52,7 @@ std::optional<double> grouped_number(std::string_view text, char mark) {
   } else if (text.starts_with('.')) {
     return std::nullopt;
   }
-  return detail::read_number(plain += text);
+  return read_number(plain += text);
 }
 
 std::optional<double> formatted_number(std::string_view cell, char mark) {
@@ -74,11 +74,11 @@ std::optional<double> formatted_number(std::string_view cell, char mark) {
 
 std::optional<double> number_with_mark(std::string_view cell, char mark) {
   if (mark == '.') {
-    if (const auto plain = detail::read_number(cell)) return plain;
+    if (const auto plain = read_number(cell)) return plain;
   } else if (std::array<char, 32> copy{}; cell.size() <= copy.size()) {
     const auto swap_marks = [](char c) { return c == ',' ? '.' : c == '.' ? ',' : c; };
     std::transform(cell.begin(), cell.end(), copy.begin(), swap_marks);
-    if (const auto plain = detail::read_number({copy.data(), cell.size()})) return plain;
+    if (const auto plain = read_number({copy.data(), cell.size()})) return plain;
   }
   return formatted_number(cell, mark);
 }

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "hinge/io/numbers.hpp"
+#include "hinge/core/numbers.hpp"
 
 namespace hinge::cli {
 
@@ -37,7 +38,7 @@ class NumberReader {
     double value = 0;
     const bool is_plain =
         (mark_ == '.' || std::find(cell.begin(), cell.end(), '.') == cell.end()) &&
-        detail::read_whole(cell, value) == std::errc() && detail::is_finite(value);
+        read_whole(cell, value) == std::errc() && std::isfinite(value);
     if (!is_plain) {
       const std::optional<double> formatted = read_formatted(cell);
       if (!formatted) return std::nullopt;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "hinge/core/concepts.hpp"
-#include "hinge/io/first_index.hpp"
+#include "hinge/data/columns.hpp"
 
 // A LIBSVM file may come through a pipe, and only its rows show whether it uses index 0. So it is
 // read with index j as column j, and then renumbered.

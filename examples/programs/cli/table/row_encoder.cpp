@@ -12,7 +12,7 @@ RowEncoder::RowEncoder(Table& table, const Schema& schema, std::vector<Index> po
   }
 }
 
-void RowEncoder::encode(detail::ParsedRows& rows) {
+void RowEncoder::encode(DatasetRows& rows) {
   const auto add = [&](Index column, double value) {
     rows.indices.push_back(static_cast<int>(column));
     rows.values.push_back(value);

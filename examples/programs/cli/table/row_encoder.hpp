@@ -23,7 +23,7 @@ class RowEncoder {
   RowEncoder(Table& table, const Schema& schema, std::vector<Index> positions, Leniency leniency);
 
   /// Appends the table's current row.
-  void encode(detail::ParsedRows& rows);
+  void encode(DatasetRows& rows);
 
   /// How many cells were treated leniently, in words.
   std::vector<std::string> notes() const;

@@ -80,7 +80,7 @@ std::string_view Table::next_line() {
   ++lines_read_;
   // find is quicker than the loop in take_lines, so it skips ahead to where the line may end.
   const std::string_view start = block_.substr(0, 1024);
-  return detail::take_lines(block_, std::min({start.find('\n'), start.find('\r'), start.size()}));
+  return take_lines(block_, std::min({start.find('\n'), start.find('\r'), start.size()}));
 }
 
 void Table::check_row() const {

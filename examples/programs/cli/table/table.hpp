@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hinge/data/validation.hpp"
+#include "hinge/core/limits.hpp"
 #include "hinge/io/text_blocks.hpp"
 #include "table/csv_parser.hpp"
 #include "table/dialect.hpp"
@@ -44,7 +44,7 @@ class Table {
   /// The cell's value, if it is a number. One too large to compute with is refused.
   [[gnu::always_inline]] std::optional<double> number(Index column) {
     const std::optional<double> value = numbers_.read(cell(column));
-    if (value && !detail::is_usable(*value)) refuse_size(place(line(), column), *value);
+    if (value && std::abs(*value) > max_value) refuse_size(place(line(), column), *value);
     return value;
   }
 
@@ -59,7 +59,7 @@ class Table {
   void check_row() const;
 
   std::string file_;
-  detail::TextBlocks blocks_;
+  TextBlocks blocks_;
   std::string_view block_;  // What is left of it.
   Dialect dialect_;
   bool has_header_;

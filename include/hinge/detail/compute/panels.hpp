@@ -1,0 +1,207 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
+
+#include "hinge/detail/compute/encoding.hpp"
+
+namespace hinge::detail {
+
+/// Rows of kernel values, and the weights that multiply them, are padded to a multiple of this.
+inline constexpr Index row_padding = 16;
+
+/// The most points to pack together, and to stream past them at once: both then stay in cache.
+inline constexpr Index max_packed = 2048;
+inline constexpr Index max_streamed = 96;
+
+/// The block engine. It packs a set of points once, and then streams other points past them.
+template <Real T>
+class Panels {
+ public:
+  /// The encoding must outlive it.
+  Panels(const Encoding& encoding, Points<T> points, Threads threads = 1)
+      : formula_(encoding.formula()),
+        form_(encoding.form()),
+        depth_(encoding.head()),
+        size_(std::ssize(points)),
+        values_(round_up(size_, width) * depth_),
+        offsets_(round_up(size_, width), 0) {
+    const auto cycles = static_cast<double>(size_ * depth_);
+    parallel_chunks(size_, width, threads_for(cycles, threads), [&](Index first, Index count) {
+      pack(points.subspan(first, count), values_.data() + first * depth_);
+      for (Index j = first; j < first + count; ++j) offsets_[j] = points[j].offset;
+    });
+    if (encoding.tail() > 0) index_rare_columns(points, encoding.tail());
+  }
+
+  Index stride() const { return round_up(size_, row_padding); }
+
+  /// For up to max_streamed points, sets out[r * stride() + j] = K(points[r], packed point j).
+  /// Given weights, padded with zeros to stride(), it adds each row's weighted sum to out[r]
+  /// instead.
+  void sweep(Points<T> points, const double* weights, double* out) const {
+    const Index count = std::ssize(points);
+    const TileLoops<T>& loops = formula_.template loops<T>();
+    const bool has_rare = !rare_.starts.empty();
+    Scratch<T> rare_sums(has_rare ? count * stride() : 0);
+    if (has_rare) {
+      std::fill_n(rare_sums.data(), count * stride(), T{0});
+      loops.rare(rare_, points, rare_sums.data(), stride());
+    }
+    const bool has_offsets =
+        has_rare || (form_ != Form::Direct && formula_.traits.is_distance) ||
+        std::any_of(points.begin(), points.end(), [](auto& point) { return point.offset != 0; });
+    const auto sum = form_ == Form::Direct     ? loops.direct
+                     : form_ == Form::Expanded ? loops.expanded
+                                               : loops.sparse;
+    const Index height = count == 1 ? 1 : std::min(tile_height, round_up(count, tile_rows));
+    const Index span = tile_height / height * width;
+
+    vectorised([&]<int Bytes>() HINGE_INLINE_LAMBDA {
+      using P = Pack<T, Bytes>;
+      alignas(64) std::array<T, tile_height * width> values;
+      std::array<typename P::Wide, max_streamed> totals;
+      for (Index r = 0; r < count; ++r) totals[r] = P::Wide::all(0);
+      for (Index first = 0; first < size_; first += span) {
+        const Index columns = std::min(span, stride() - first);
+        for (Index top = 0; top < count; top += height) {
+          const Index rows = std::min(height, count - top);
+          const Tile<T> tile{points.subspan(top, rows),
+                             values_.data() + first * depth_,
+                             depth_,
+                             columns,
+                             values.data(),
+                             span};
+          // The profile reads past the last column, up to the end of its panel.
+          for (Index r = 0; r < rows && columns % width != 0; ++r) {
+            for (Index c = columns; c % width != 0; c += P::lanes)
+              P::all(0).store(&values[r * span + c]);
+          }
+          sum(tile);
+          if (has_offsets)
+            add_offsets<P>(tile, first, has_rare ? &rare_sums[top * stride() + first] : nullptr);
+          formula_.profile(tile);
+          for (Index r = 0; r < rows; ++r) {
+            if (weights != nullptr) {
+              weigh_row<P>(&values[r * span], weights + first, columns, totals[top + r]);
+            } else {
+              store_row<P>(&values[r * span], columns, out + (top + r) * stride() + first);
+            }
+          }
+        }
+      }
+      for (Index r = 0; weights != nullptr && r < count; ++r) out[r] += totals[r].sum();
+    });
+  }
+
+ private:
+  static constexpr Index width = panel_width<T>;
+
+  /// A tile this high and a panel wide fits the first-level cache, and is enough work to hide the
+  /// calls to the kernel's own loops. A lower tile is wider.
+  static constexpr Index tile_height = 4 * tile_rows;
+
+  void pack(Points<T> points, T* panel) const {
+    if (form_ == Form::Sparse || std::ssize(points) < width) {
+      std::fill_n(panel, width * depth_, T{0});
+    }
+    if (form_ == Form::Sparse) {
+      for (const Point<T>& point : points) {
+        for (Index k = 0; k < point.head; ++k) panel[point.slots[k] * width] = point.values[k];
+        ++panel;
+      }
+      return;
+    }
+    constexpr Index stretch = 64;  // of features, so that the lines being written stay in cache
+    for (Index first = 0; first < depth_; first += stretch) {
+      const Index end = std::min(first + stretch, depth_);
+      for (Index j = 0; j < std::ssize(points); ++j) {
+        const T* const values = points[j].values;
+        // There are too many points for the processor to foresee each one's next stretch.
+        for (Index k = end; k < std::min(end + stretch, depth_); k += 8) prefetch(values + k);
+        for (Index k = first; k < end; ++k) panel[k * width + j] = values[k];
+      }
+    }
+  }
+
+  /// Where there are more columns than entries, columns share lists, so that the index is never
+  /// much larger than the points.
+  void index_rare_columns(Points<T> points, Index columns) {
+    Index entries = 0;
+    for (const Point<T>& point : points) entries += point.size - point.head;
+    const auto lists =
+        std::bit_ceil(static_cast<unsigned>(std::min({columns, 4 * entries, Index{1} << 30U})));
+    auto& [mask, starts, list] = rare_;
+    mask = static_cast<int>(lists - 1);
+    starts.assign(lists + 1, 0);
+    for (const Point<T>& point : points) {
+      for (int k = point.head; k < point.size; ++k) ++starts[point.slots[k] & mask];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    list.resize(entries);
+    for (auto j = static_cast<int>(size_); j-- > 0;) {
+      const Point<T>& point = points[j];
+      for (int k = point.head; k < point.size; ++k)
+        list[--starts[point.slots[k] & mask]] = {j, point.slots[k], point.values[k]};
+    }
+  }
+
+  /// Completes a tile's sums with the rare columns' terms, if any, and each point's own.
+  template <PackType P>
+  HINGE_INLINE void add_offsets(const Tile<T> tile, Index first, const T* rare) const {
+    const P factor = P::all(static_cast<T>(form_ == Form::Direct ? 1 : formula_.overlap_factor));
+    // Rounding must not make a distance negative.
+    const P least = P::all(formula_.traits.is_distance ? 0 : std::numeric_limits<T>::lowest());
+    const T* const offsets = &offsets_[first];
+    for (Index r = 0; r < std::ssize(tile.points); ++r) {
+      T* const row = tile.values + r * tile.stride;
+      const P offset = P::all(tile.points[r].offset);
+      for (Index c = 0; rare != nullptr && c < tile.columns; c += P::lanes) {
+        (P::load(row + c) + P::load(rare + r * stride() + c)).store(row + c);
+      }
+      for (Index c = 0; c < tile.columns; c += P::lanes) {
+        max(least, factor * P::load(row + c) + (offset + P::load(offsets + c))).store(row + c);
+      }
+    }
+  }
+
+  template <PackType P>
+  HINGE_INLINE static void store_row(const T* row, Index size, double* out) {
+    for (Index c = 0; c < size; c += P::lanes) {
+      const auto wide = P::load(row + c).widened();
+      HINGE_UNROLL
+      for (Index k = 0; k < P::parts; ++k) wide[k].store(out + c + k * P::Wide::lanes);
+    }
+  }
+
+  /// total += row * weights, in double. It goes panel by panel, so the tile's width does not
+  /// matter.
+  template <PackType P>
+  HINGE_INLINE static void weigh_row(const T* row, const double* weights, Index size,
+                                     typename P::Wide& total) {
+    using Wide = typename P::Wide;
+    for (Index first = 0; first < size; first += width) {
+      std::array<Wide, 2> sums{Wide::all(0), Wide::all(0)};
+      for (Index c = first; c < std::min(first + width, size); c += P::lanes) {
+        const auto wide = P::load(row + c).widened();
+        HINGE_UNROLL
+        for (Index k = 0; k < P::parts; ++k)
+          sums[k] = sums[k] + wide[k] * Wide::load(weights + c + k * Wide::lanes);
+      }
+      total = total + (sums[0] + sums[1]);
+    }
+  }
+
+  const Formula& formula_;
+  Form form_;
+  Index depth_;
+  Index size_;
+  Buffer<T> values_;
+  Buffer<T> offsets_;
+  RareColumns<T> rare_;
+};
+
+}  // namespace hinge::detail

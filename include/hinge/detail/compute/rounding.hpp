@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <span>
+
+#include "hinge/detail/compute/formula.hpp"
+
+namespace hinge::detail {
+
+/// The most by which one operation rounds, as a share of its result.
+inline constexpr double single_roundoff = 6e-8;
+inline constexpr double double_roundoff = 1e-16;
+
+/// Stands for the error of a kernel that single precision cannot compute at all.
+inline constexpr double unknown_error = 1e100;
+
+/// A kernel's profile, sampled over the sums that some data can give. Its slopes say how much the
+/// rounding of a sum changes a kernel value, so no kernel has to state its own error.
+class ProfileSamples {
+ public:
+  /// `largest_norm` is the greatest Formula::norm of the data's rows.
+  ProfileSamples(const Formula& formula, double largest_norm) {
+    // Sums fall by halves, as far as rounding can tell them from 0. A close neighbour of each gives
+    // the slope there.
+    double sum = (formula.traits.is_distance ? 4 : 1) * largest_norm;
+    for (Index k = 0; k + 2 < per_sign; k += 2, sum /= 2) {
+      sums_[k] = sum;
+      sums_[k + 1] = sum * (1 - 0x1p-12);
+    }
+    const bool has_negatives = !formula.traits.is_distance && !formula.traits.non_negative;
+    size_ = has_negatives ? 2 * per_sign : per_sign;
+    for (Index k = per_sign; k < size_; ++k) sums_[k] = -sums_[size_ - 1 - k];
+
+    values_ = sums_;
+    formula.profile(std::span(values_.data(), size_));
+    for (Index k = 0; k < size_; ++k) {
+      if (is_usable(values_[k])) largest_ = std::max(largest_, std::abs(values_[k]));
+    }
+    if (largest_norm < single_range) compare_precisions(formula);
+    std::array far{0x1p40 * sums_[0]};
+    formula.profile(std::span<double>(far));
+    fades_ = formula.traits.is_distance && is_finite(far[0]) &&
+             std::abs(far[0]) <= single_roundoff * largest_;
+  }
+
+  /// The largest size of a kernel value.
+  double largest() const { return largest_; }
+
+  /// Whether values die away with distance, so that far samples need no more precision than near.
+  bool fades() const { return fades_; }
+
+  /// The error of the profile itself in single precision, given exact sums.
+  double own_single_error() const { return own_error_; }
+
+  /// The most that a kernel value changes if each sum s is off by error(s).
+  template <std::invocable<double> SumError>
+  double effect_of(const SumError& error) const {
+    double worst = 0;
+    for (Index k = 0; k + 1 < size_; ++k) {
+      const double step = sums_[k] - sums_[k + 1];
+      const double change = std::abs(values_[k] - values_[k + 1]);
+      if (step > 0 && is_usable(change))
+        worst = std::max(worst, change * std::min(1.0, error(std::abs(sums_[k])) / step));
+    }
+    return worst;
+  }
+
+ private:
+  static constexpr Index per_sign = 112;
+
+  /// Norms below this leave a float room for new samples that are a million times as far out.
+  static constexpr double single_range = 1e16;
+
+  void compare_precisions(const Formula& formula) {
+    std::array<float, 2 * per_sign> singles{};
+    for (Index k = 0; k < size_; ++k) singles[k] = static_cast<float>(sums_[k]);
+    formula.profile(std::span(singles.data(), size_));
+    own_error_ = 2 * single_roundoff * largest_;
+    for (Index k = 0; k < size_; ++k) {
+      if (is_nan(values_[k])) continue;  // outside the profile's domain, which the data may avoid
+      const double error = std::abs(singles[k] - values_[k]);
+      own_error_ = std::max(own_error_, is_usable(error) ? error : unknown_error);
+    }
+  }
+
+  Index size_;
+  std::array<double, 2 * per_sign> sums_{};  ///< Descending.
+  std::array<double, 2 * per_sign> values_{};
+  double largest_ = 0;
+  double own_error_ = unknown_error;
+  bool fades_;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "hinge/core/error.hpp"
+
+// Values to and from bytes, for model files and messages. docs/formats.md gives the encoding.
+namespace hinge::detail {
+
+/// A struct is stored by a function `fields(coder, value)`, which hands the coder its fields. Saved
+/// files depend on those lists, so they may only grow at the end.
+template <class T, class Struct>
+concept Is = std::same_as<std::remove_const_t<T>, Struct>;
+
+/// An enum is stored as its value, which is below this count. Enumerators are only added at the
+/// end.
+template <class T>
+inline constexpr int code_count = 0;
+
+/// Some also have codes from 128 on.
+template <class T>
+inline constexpr int high_code_count = 0;
+
+template <class T>
+concept Verbatim = std::same_as<T, std::uint8_t> || std::same_as<T, int> ||
+    std::same_as<T, Index> || std::same_as<T, std::uint64_t> || std::same_as<T, double>;
+
+/// Numbers are copied as they lie in memory.
+inline void require_portable_bytes() {
+  require(std::endian::native == std::endian::little && sizeof(Index) == 8,
+          {"saving and loading need a 64-bit little-endian machine"});
+}
+
+class ByteWriter {
+ public:
+  ByteWriter() { require_portable_bytes(); }
+
+  void operator()(const auto&... values) { (put(values), ...); }
+
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  void append(const void* data, std::size_t size) {
+    bytes_.append(static_cast<const char*>(data), size);
+  }
+
+  template <class T>
+  void put(const T& value) {
+    if constexpr (Verbatim<T>) {
+      append(&value, sizeof value);
+    } else if constexpr (std::same_as<T, bool> || std::is_enum_v<T>) {
+      put(static_cast<std::uint8_t>(value));
+    } else if constexpr (std::same_as<T, std::string>) {
+      put(std::ssize(value));
+      bytes_ += value;
+    } else {
+      const std::size_t start = bytes_.size();
+      put(Index{0});
+      fields(*this, value);
+      const std::uint64_t length = bytes_.size() - start - sizeof length;
+      std::memcpy(&bytes_[start], &length, sizeof length);
+    }
+  }
+
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
+  }
+
+  template <class T>
+  void put(const std::vector<T>& values) {
+    put(std::ssize(values));
+    if constexpr (Verbatim<T>) {
+      append(values.data(), values.size() * sizeof(T));
+    } else {
+      for (const T& value : values) put(value);
+    }
+  }
+
+  std::string bytes_;
+};
+
+/// Reads what ByteWriter wrote. It allocates only for bytes that it has seen to be there.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes, int depth = 0) : rest_(bytes), depth_(depth) {
+    require_portable_bytes();
+    require(depth <= max_kernel_depth + 1, {"its records nest too deeply"});
+  }
+
+  void operator()(auto&... values) { (get(values), ...); }
+
+ private:
+  std::string_view take(std::uint64_t count, std::size_t width = 1) {
+    require(count <= rest_.size() / width, {"a field runs past the end of its record"});
+    const std::string_view taken = rest_.substr(0, count * width);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  template <class T>
+  T next() {
+    T value{};
+    get(value);
+    return value;
+  }
+
+  int next_code(int known, int high_known = 0) {
+    const auto code = next<std::uint8_t>();
+    require(code < known || (code >= 128 && code < 128 + high_known),
+            {"the code ", code, " is unknown to this version of hinge"});
+    return code;
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (Verbatim<T>) {
+      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    } else if constexpr (std::same_as<T, bool>) {
+      value = next_code(2) == 1;
+    } else if constexpr (std::same_as<T, std::string>) {
+      value = take(next<std::uint64_t>());
+    } else if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(next_code(code_count<T>, high_code_count<T>));
+    } else {
+      ByteReader record(take(next<std::uint64_t>()),
+                        depth_ + 1);  // Fields added later are left unread.
+      fields(record, value);
+    }
+  }
+
+  template <class T>
+  void get(std::optional<T>& value) {
+    value.reset();
+    if (next<bool>()) value = next<T>();
+  }
+
+  template <class T>
+  void get(std::vector<T>& values) {
+    const auto count = next<std::uint64_t>();
+    values.clear();
+    if constexpr (Verbatim<T>) {
+      const std::string_view bytes = take(count, sizeof(T));
+      values.resize(count);
+      if (count > 0) std::memcpy(values.data(), bytes.data(), bytes.size());
+    } else {
+      while (values.size() < count) values.push_back(next<T>());
+    }
+  }
+
+  std::string_view rest_;
+  int depth_;
+};
+
+}  // namespace hinge::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <istream>
+#include <memory>
+#include <ostream>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "hinge/detail/data/fit_scaling.hpp"
+#include "hinge/detail/io/model_checks.hpp"
+#include "hinge/detail/io/version_1.hpp"
+
+// Whole models to and from bytes. docs/formats.md gives the format.
+namespace hinge::detail {
+
+/// What stands in a file for a user's kernel, which is code. For each of a few support vectors, it
+/// has two sums over all of them: of the kernel values times fixed random weights, and of their
+/// sizes.
+inline std::vector<double> fingerprint(const Expansion& model) {
+  constexpr Index most_probes = 16;
+  const std::vector<Index> all = all_indices(model.support().rows());
+  std::vector<Row> probes;
+  for (Index j = 0; j < std::ssize(all); j += ceil_div(std::ssize(all), most_probes))
+    probes.push_back(model.support().row(j));
+  std::vector<double> sums(2 * probes.size());
+  Random random(1);
+  parallel_chunks(std::ssize(all), max_packed, 1, [&](Index first, Index count) {
+    const auto columns =
+        model.matrix()->columns(Indices(all).subspan(first, count), once_in_double(1));
+    Buffer<double> block(std::ssize(probes) * columns->stride());
+    columns->fill({{}, probes, model.support().cols()}, block.data());
+    for (Index j = 0; j < count; ++j) {
+      const double weight = 1 + random.uniform();
+      for (Index p = 0; p < std::ssize(probes); ++p) {
+        sums[2 * p] += weight * block[p * columns->stride() + j];
+        sums[2 * p + 1] += weight * std::abs(block[p * columns->stride() + j]);
+      }
+    }
+  });
+  return sums;
+}
+
+/// The slack allows for a kernel that computes in single precision, under another compiler.
+inline bool same_fingerprint(const std::vector<double>& a, const std::vector<double>& b) {
+  bool same = a.size() == b.size();
+  for (std::size_t k = 0; same && k < a.size(); ++k)
+    same = is_finite(a[k]) && std::abs(a[k] - b[k]) <= 1e-6 * b[k | 1U];
+  return same;
+}
+
+template <Deferred = void>
+void write_model(std::ostream& stream, const AnyModel& model) {
+  const Expansion& expansion = *model.expansion();
+  require(!expansion.support().holds_objects(),
+          {"only a model whose samples are vectors of one size can be saved"});
+  // Better an error now, while the model is still in memory, than a file that will not load.
+  check_readout(model.readout(), model.recipe(), model.machines());
+  check_machines(model.machines(), model.kernel(), model.layout(), expansion.support());
+  const StoredSupport support = store_support(expansion.support());
+  ByteWriter writer;
+  writer(model.readout(), model.metadata(), model.recipe(), model.kernel(), model.layout(),
+         model.scaling().columns(), model.scaling().keeps_others(), model.machines(), support);
+  if (model.kernel().is_custom()) writer(fingerprint(expansion));
+  write_envelope(stream, writer.bytes(), support.dense.bytes);
+}
+
+/// The kernel of a loaded model: the file's, or the one given, whose unset gammas become the
+/// file's.
+template <Deferred = void>
+ErasedKernel kernel_for(const BuiltinKernel& stored, const ErasedKernel* given) {
+  if (given == nullptr) {
+    require(!stored.is_custom(),
+            {"it has a user's kernel, which is code; pass that kernel to load_model"});
+    ErasedKernel kernel = erase_builtin(stored);
+    require(!kernel.traits.lacks_gamma, {"its contents are invalid: the kernel has no gamma"});
+    return kernel;
+  }
+  ErasedKernel kernel = *given;
+  kernel.fill_gammas(stored,
+                     [](auto&, const BuiltinKernel& leaf) { return leaf.gamma.value_or(1); });
+  // A file may also hold parameters that its kernel does not use, so those are dropped first.
+  const bool matches = stored.is_custom()
+                           ? kernel.description.is_custom() && !kernel.traits.lacks_gamma
+                           : kernel.description == erase_builtin(stored).description;
+  require(matches, {"it was trained with another kernel than the one given"});
+  return kernel;
+}
+
+/// Reads and checks all parts but the kernel's code.
+template <Deferred = void>
+std::pair<StoredModel, Samples> read_parts(Envelope file, int threads) try {
+  StoredModel parts;
+  auto& [readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored, print] =
+      parts;
+  ByteReader reader(file.description.bytes);
+  if (file.version == 1) {
+    parts = read_version_1(reader);
+  } else {
+    reader(readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored);
+    if (kernel.is_custom()) reader(print);
+  }
+  stored.dense = std::move(file.dense_values);
+  Samples support = restore_support(std::move(stored), threads);
+  check_readout(readout, recipe, machines);
+  check_machines(machines, kernel, layout, support);
+  metadata.check(layout);
+  static_cast<void>(Scaling(scales, keeps_others));
+  return {std::move(parts), std::move(support)};
+} catch (const Error& error) {
+  fail({"its contents are invalid: ", error.what()});
+}
+
+/// `given` is the caller's kernel, or null.
+template <Deferred = void>
+AnyModel read_model(std::istream& stream, const ErasedKernel* given, int threads) {
+  require(!stream.fail(), {"the stream is not open, or has failed"});
+  auto [parts, support] = read_parts(read_envelope(*stream.rdbuf()), threads);
+  ErasedKernel kernel = kernel_for(parts.kernel, given);
+  Scaling scaling(std::move(parts.scales), parts.keeps_others,
+                  clamps(parts.recipe.scaling, kernel.traits.non_negative));
+  const auto expansion = std::make_shared<const Expansion>(
+      std::move(parts.machines), std::move(kernel), std::move(support), parts.layout,
+      std::move(scaling), threads);
+  require(!parts.kernel.is_custom() || same_fingerprint(fingerprint(*expansion), parts.fingerprint),
+          {"it was trained with another kernel than the one given: their values differ"});
+  return {Model<>(expansion, parts.recipe), std::move(parts.readout), std::move(parts.metadata)};
+}
+
+template <class Result, class Sample, class Other>
+auto parameter_of(const std::function<Result(Sample, Other)>&) -> std::remove_cvref_t<Sample>;
+
+/// The vectors that a kernel takes: those of the model's type, or of its own parameters, or dense
+/// ones.
+template <class M, class K>
+auto sample_type_for() {
+  if constexpr (!M::Types::is_builtin) {
+    return std::type_identity<typename M::Types::Sample>();
+  } else if constexpr (requires(K kernel) { parameter_of(std::function(kernel)); }) {
+    using Sample = decltype(parameter_of(std::function(std::declval<K>())));
+    return std::type_identity<typename Sample::PlainObject>();
+  } else {
+    return std::type_identity<Eigen::VectorXd>();
+  }
+}
+
+}  // namespace hinge::detail

@@ -1,0 +1,192 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "hinge/detail/learners/calibrator.hpp"
+#include "hinge/detail/learners/planner.hpp"
+#include "hinge/detail/learners/warm_start.hpp"
+#include "hinge/models/any_model.hpp"
+
+// The rest of the pipeline: from a kernel matrix and tasks to machines, and from those to a model.
+namespace hinge::detail {
+
+/// A machine with no support vectors, whose decision value is the constant `bias`.
+inline Machine constant_machine(const Sides& sides, double bias, Status status) {
+  Machine machine;
+  machine.bias = bias;
+  machine.positive = sides.positive;
+  machine.negative = sides.negative;
+  machine.single_precision = true;
+  machine.report.status = status;
+  return machine;
+}
+
+/// Trains the machines of one model, or of one fold, on one kernel matrix.
+class Trainer {
+ public:
+  /// The arguments must outlive it.
+  Trainer(const Learner& learner, const TrainingData& data, const Targets& targets,
+          const TrainingTasks& tasks, bool calibrates, Monitor& monitor)
+      : tasks_(tasks),
+        order_(*data.matrix, tasks, learner.formulation.is_primal()),
+        centred_(data.centred),
+        monitor_(monitor) {
+    if (calibrates) calibrator_.emplace(learner, targets);
+  }
+
+  const TaskOrder& order() const { return order_; }
+
+  /// Task t. Once the call has to stop, it has no rows.
+  TrainingTask task(Index t) const {
+    TrainingTask task = monitor_.has_passed() ? TrainingTask() : tasks_[t];
+    task.index = t;
+    task.centred = centred_;
+    return task;
+  }
+
+  /// One task's machine, and its sigmoid if the model is calibrated. If the call stops before there
+  /// is a solution, the machine's value is 0. If a fold lacks one side, the machine always takes
+  /// the other.
+  Machine fit(const ErasedFormulation& formulation, const TrainingTask& task, DualSolver& solver,
+              const Machine* earlier, PlattSigmoid& sigmoid) const {
+    const Sides sides = tasks_.sides(task.index);
+    const auto [positive, negative] =
+        sides.positive >= 0 ? tasks_.side_weights(task.index) : std::pair(1.0, 1.0);
+    Machine machine =
+        constant_machine(sides, (positive > 0 ? 1 : 0) - (negative > 0 ? 1 : 0), Status::Converged);
+    const bool is_trivial = !(positive > 0 && negative > 0);
+    try {
+      const bool solved =
+          !monitor_.has_passed() &&
+          (is_trivial || completes([&] { machine = formulation.fit(task, solver, earlier); }));
+      if (!solved) return constant_machine(sides, 0, monitor_.status());
+    } catch (NoSolution& failure) {
+      if (tasks_.size() > 1) failure.prefix(tasks_.name(task.index));
+      throw;
+    }
+    machine.positive = sides.positive;
+    machine.negative = sides.negative;
+    const auto calibrate = [&] {
+      sigmoid = calibrator_->sigmoid(formulation, task, machine, solver);
+    };
+    if (calibrator_ && (monitor_.status() != Status::Converged || !completes(calibrate)))
+      machine.report.status = monitor_.status();
+    return machine;
+  }
+
+ private:
+  const TrainingTasks& tasks_;
+  TaskOrder order_;
+  bool centred_;
+  Monitor& monitor_;
+  std::optional<Calibrator> calibrator_;
+};
+
+/// Fits every task's machine, in whichever process the scheduler gives it to.
+inline JobResult fit_machines(const Learner& learner, const TrainingData& data,
+                              const TrainingTasks& tasks, Monitor& monitor) {
+  const Options& options = learner.options;
+  const Trainer trainer(learner, data, learner.targets, tasks, learner.calibration.has_value(),
+                        monitor);
+  const auto earlier = earlier_machines(options.warm_start, tasks, learner.targets.classes);
+  const std::vector<Indices> batches = Planner(options).batches(trainer.order());
+  const auto fit_batch = [&](Index job) {
+    const Indices batch = batches[job];
+    JobResult result{std::vector<Machine>(batch.size()), std::vector<PlattSigmoid>(batch.size())};
+    Planner(options).for_each_task(trainer.order(), batch, monitor.options().cache_bytes(), monitor,
+                                   [&](Index k, DualSolver& solver) {
+                                     result.machines[k] =
+                                         trainer.fit(learner.formulation, trainer.task(batch[k]),
+                                                     solver, earlier[batch[k]], result.sigmoids[k]);
+                                     monitor.finish_problem();
+                                   });
+    return result;
+  };
+  Jobs jobs{.run = fit_batch};
+  for (const Indices batch : batches) jobs.problems.push_back(std::ssize(batch));
+  monitor.expect(tasks.size());
+  std::vector<JobResult> results = options.scheduler().run(jobs, monitor);
+  JobResult all{std::vector<Machine>(tasks.size()), std::vector<PlattSigmoid>(tasks.size())};
+  for (std::size_t job = 0; job < batches.size(); ++job) {
+    for (std::size_t k = 0; k < batches[job].size(); ++k) {
+      all.machines[batches[job][k]] = std::move(results[job].machines[k]);
+      all.sigmoids[batches[job][k]] = results[job].sigmoids[k];
+    }
+  }
+  return all;
+}
+
+/// A new sample's K(x, x) is not among its precomputed values, so it must be the same for all.
+inline void fold_self_terms(std::vector<Machine>& machines, const TrainingData& data) {
+  for (Machine& machine : machines) {
+    if (machine.self_weight == 0) continue;
+    const std::vector<double>& diagonal = data.matrix->diagonal();
+    const double self = diagonal[machine.rows.front()];
+    for (Index i = 0; i < data.x.rows(); ++i) {
+      require(!data.x.counts(i) || std::abs(diagonal[i] - self) <= 1e-9 * std::abs(self),
+              {"SVDD needs K(x, x), so a precomputed kernel must have a constant diagonal"});
+    }
+    machine.bias += std::exchange(machine.self_weight, 0) * self;
+  }
+}
+
+/// Copies the support vectors, and packs them for prediction.
+inline AnyModel assemble_model(const Learner& learner, TrainingData data, JobResult fitted) {
+  const Options& options = learner.options;
+  const bool precomputed = data.kernel.type() == KernelType::Precomputed;
+  if (precomputed) fold_self_terms(fitted.machines, data);
+  data.matrix.reset();  // so that its memory and the model's are not needed at once
+  Samples support =
+      precomputed ? Samples() : data.x.select(support_rows(fitted.machines), options.threads);
+  const auto expansion = std::make_shared<const Expansion>(
+      std::move(fitted.machines), std::move(data.kernel), std::move(support),
+      learner.features.layout, std::move(data.scaling), options.threads);
+
+  Recipe recipe = learner.formulation.recipe;
+  recipe.multiclass = options.multiclass;
+  recipe.scaling = options.scaling;
+  recipe.tolerance = learner.formulation.is_primal() ? 0 : options.tolerance;
+  const Targets& targets = learner.targets;
+  Readout readout{ModelKind::Classifier, targets.classes.type, targets.classes.names};
+  if (targets.goal == Goal::Regression) readout = {ModelKind::Regressor, LabelType::FloatingPoint};
+  if (targets.goal == Goal::Novelty) readout = {ModelKind::NoveltyDetector};
+  if (learner.calibration) {
+    readout.sigmoids = std::move(fitted.sigmoids);
+    readout.rule = *learner.calibration->rule;
+  }
+  return {Model<>(expansion, recipe), std::move(readout), {}};
+}
+
+/// The model of a call that was stopped before it had read the data. It is valid, and knows
+/// nothing.
+inline AnyModel unfitted_model(const Learner& learner, const TrainingTasks& tasks, Status status) {
+  TrainingData data{{}, learner.features.x, learner.kernel};
+  data.kernel.fill_gammas(learner.kernel.description, [](auto&, auto&) { return 1.0; });
+  JobResult none{{}, std::vector<PlattSigmoid>(tasks.size())};
+  for (Index t = 0; t < tasks.size(); ++t)
+    none.machines.push_back(constant_machine(tasks.sides(t), 0, status));
+  return assemble_model(learner, std::move(data), std::move(none));
+}
+
+/// The pipeline, from the arguments to the model.
+template <Deferred = void>
+AnyModel train_model(const Learner& learner) {
+  Monitor monitor(learner.options.solver(), learner.start);
+  const TrainingTasks tasks(learner.targets, learner.options);
+  learner.formulation.check(tasks);
+  TrainingData data;
+  const auto prepare = [&] {
+    data = learner.prepare({}, learner.targets.weights, monitor.threads());
+    check_warm_start(learner, *data.matrix, monitor.threads());
+  };
+  if (!learner.options.scheduler().all_complete(prepare, monitor))
+    return unfitted_model(learner, tasks, monitor.status());
+  JobResult fitted = fit_machines(learner, data, tasks, monitor);
+  return assemble_model(learner, std::move(data), std::move(fitted));
+}
+
+}  // namespace hinge::detail

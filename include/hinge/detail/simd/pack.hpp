@@ -1,0 +1,173 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "hinge/core/limits.hpp"
+#include "hinge/detail/simd/dispatch.hpp"
+
+namespace hinge::detail {
+
+/// The most doubles in a vector. Arrays that vector loops sweep are padded to a multiple of it.
+inline constexpr Index max_lanes = 8;
+
+/// One vector register of T; a single T where the compiler has no vector types. The wrapping struct
+/// keeps bare wide vectors, whose calling convention depends on the target, out of signatures.
+template <std::floating_point T, int Bytes>
+struct Pack {
+  using Scalar = T;
+  using Unsigned = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+#ifdef HINGE_VECTOR_EXTENSIONS
+  // NOLINTBEGIN(modernize-use-using): GCC drops the attribute from a dependent alias.
+  typedef T Native __attribute__((vector_size(Bytes)));
+  typedef Unsigned Bits __attribute__((vector_size(Bytes)));
+  typedef T Unaligned __attribute__((vector_size(Bytes), aligned(alignof(T))));
+  // NOLINTEND(modernize-use-using)
+#else
+  using Native = T;
+  using Bits = Unsigned;
+  using Unaligned = T;
+#endif
+  static constexpr Index lanes = sizeof(Native) / sizeof(T);
+
+  Native v;
+
+  HINGE_INLINE static Pack load(const T* from) {
+    return {*reinterpret_cast<const Unaligned*>(from)};
+  }
+  HINGE_INLINE void store(T* to) const { *reinterpret_cast<Unaligned*>(to) = v; }
+
+  /// first, first + step, ... Written lane by lane: the one form that GCC turns into a broadcast
+  /// when it is inlined into a wider target.
+  HINGE_INLINE static Pack ramp(T first, T step) {
+    Pack pack{};
+#ifdef HINGE_VECTOR_EXTENSIONS
+    HINGE_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      pack.v[lane] = step == 0 ? first : first + T(lane) * step;
+    }
+#else
+    pack.v = first + 0 * step;
+#endif
+    return pack;
+  }
+  HINGE_INLINE static Pack all(T value) { return ramp(value, 0); }
+
+  HINGE_INLINE T operator[]([[maybe_unused]] Index lane) const {
+#ifdef HINGE_VECTOR_EXTENSIONS
+    return v[lane];
+#else
+    return v;
+#endif
+  }
+
+  // Like GCC, Clang may then fuse a product with a sum in another function.
+  HINGE_INLINE friend Pack operator+(const Pack& a, const Pack& b) {
+#ifdef __clang__
+#pragma clang fp contract(fast)
+#endif
+    return {a.v + b.v};
+  }
+  HINGE_INLINE friend Pack operator-(const Pack& a, const Pack& b) {
+#ifdef __clang__
+#pragma clang fp reassociate(off)  // under -ffast-math too, a - (b - c) is not (a + c) - b
+#endif
+    return {a.v - b.v};
+  }
+  HINGE_INLINE friend Pack operator*(const Pack& a, const Pack& b) {
+#ifdef __clang__
+#pragma clang fp contract(fast)
+#endif
+    return {a.v * b.v};
+  }
+  HINGE_INLINE friend Pack operator/(const Pack& a, const Pack& b) { return {a.v / b.v}; }
+
+  HINGE_INLINE friend Pack mul_add(const Pack& a, const Pack& b, const Pack& c) {
+    return a * b + c;
+  }
+
+  /// a < b ? yes : no, in each lane.
+  HINGE_INLINE friend Pack if_less(const Pack& a, const Pack& b, const Pack& yes, const Pack& no) {
+    return {a.v < b.v ? yes.v : no.v};
+  }
+  HINGE_INLINE friend Pack min(const Pack& a, const Pack& b) { return {a.v < b.v ? a.v : b.v}; }
+  HINGE_INLINE friend Pack max(const Pack& a, const Pack& b) { return {a.v > b.v ? a.v : b.v}; }
+
+  HINGE_INLINE friend Pack abs(const Pack& a) {
+    return a.with_bits([](Bits& bits) HINGE_INLINE_LAMBDA { bits &= ~Unsigned{0} >> 1U; });
+  }
+  HINGE_INLINE friend Pack ratio(const Pack& a, const Pack& b) {
+    return a / max(b, all(std::numeric_limits<T>::min()));
+  }
+
+  /// The pack that results when change(bits) has altered the lanes' bit patterns.
+  HINGE_INLINE Pack with_bits(const auto& change) const {
+    Bits bits;
+    std::memcpy(&bits, &v, sizeof bits);
+    change(bits);
+    Pack changed;
+    std::memcpy(&changed.v, &bits, sizeof bits);
+    return changed;
+  }
+
+  /// Folds the lanes with `combine`, a function of two packs, by halving.
+  template <std::copy_constructible Combine>
+  HINGE_INLINE T reduce(const Combine& combine) const {
+    if constexpr (lanes == 1) {
+      return (*this)[0];
+    } else {
+      return combine(half<0>(), half<1>()).reduce(combine);
+    }
+  }
+  HINGE_INLINE T sum() const {
+    return reduce([](const auto& a, const auto& b) HINGE_INLINE_LAMBDA { return a + b; });
+  }
+  HINGE_INLINE T smallest() const {
+    return reduce([](const auto& a, const auto& b) HINGE_INLINE_LAMBDA { return min(a, b); });
+  }
+  HINGE_INLINE T largest() const {
+    return reduce([](const auto& a, const auto& b) HINGE_INLINE_LAMBDA { return max(a, b); });
+  }
+
+  /// The number of packs of doubles that hold these lanes.
+  static constexpr int parts = lanes > 1 && sizeof(T) == 4 ? 2 : 1;
+
+  using Wide = Pack<double, Bytes>;
+
+  HINGE_INLINE std::array<Wide, parts> widened() const {
+    std::array<Wide, parts> wide;
+    if constexpr (parts == 1) {
+      wide[0].v = v;
+    } else {
+#ifdef HINGE_VECTOR_EXTENSIONS
+      const auto doubles = __builtin_convertvector(v, typename Pack<double, 2 * Bytes>::Native);
+      std::memcpy(&wide, &doubles, sizeof doubles);
+#endif
+    }
+    return wide;
+  }
+
+ private:
+  template <int Which>
+  HINGE_INLINE Pack<T, Bytes / 2> half() const {
+    Pack<T, Bytes / 2> part;
+    std::memcpy(&part.v, reinterpret_cast<const char*>(&v) + Which * Bytes / 2, Bytes / 2);
+    return part;
+  }
+};
+
+template <class P>
+concept PackType = std::same_as<decltype(P::all(0)), P>;
+
+/// a / b, or 0 if both are 0.
+template <std::floating_point T>
+HINGE_INLINE T ratio(T a, T b) {
+  return a / std::max(b, std::numeric_limits<T>::min());
+}
+
+}  // namespace hinge::detail

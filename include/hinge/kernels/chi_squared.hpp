@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "hinge/kernels/kernel.hpp"
+
+namespace hinge {
+
+/// K(x, z) = exp(-gamma * the sum of (x[i] - z[i])^2 / (x[i] + z[i])), for histograms and counts.
+struct ChiSquared {
+  using Sum = ChiSquaredDistance;
+  std::optional<double> gamma = std::nullopt;
+
+  auto profile(Numbers auto distance) const { return exp(-*gamma * distance); }
+
+  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
+    return kernel_value(*this, x, z);
+  }
+  template <KernelDescription D>
+  operator D() const {
+    return D::of(*this);
+  }  // NOLINT(google-explicit-constructor)
+};
+
+}  // namespace hinge

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "hinge/kernels/kernel.hpp"
+
+namespace hinge {
+
+/// K(x, z) = (gamma x.z + coef0)^degree
+struct Polynomial {
+  using Sum = DotProduct;
+  int degree = 3;
+  std::optional<double> gamma = std::nullopt;
+  double coef0 = 0;
+
+  /// Tuning tries these powers of two times the default gamma. Lower ones leave little but coef0.
+  static constexpr std::pair gamma_powers{-2, 2};
+
+  auto profile(Numbers auto product) const { return pow(*gamma * product + coef0, degree); }
+
+  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
+    return kernel_value(*this, x, z);
+  }
+  template <KernelDescription D>
+  operator D() const {
+    return D::of(*this);
+  }  // NOLINT(google-explicit-constructor)
+};
+
+}  // namespace hinge

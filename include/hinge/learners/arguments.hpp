@@ -1,0 +1,64 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "hinge/detail/learners/erased_formulation.hpp"
+
+// The arguments of the run-time calls. Each is made from the usual types, and hides which it was.
+namespace hinge {
+
+// NOLINTBEGIN(google-explicit-constructor): callers pass the usual types.
+
+/// A Recipe, or any formulation.
+struct AnyFormulation {
+  AnyFormulation(const Formulation auto& formulation)
+      : erased(detail::erase_formulation(formulation)) {}
+
+  template <detail::Deferred Later = void>
+  AnyFormulation(const Recipe& recipe) : erased(detail::erase_recipe<Later>(recipe)) {}
+
+  detail::ErasedFormulation erased;
+};
+
+/// A built-in kernel or a SumKernel; or any kernel, given the type of the samples that it takes.
+struct AnyKernel {
+  template <class K>
+  requires SumKernel<K> || std::convertible_to<K, BuiltinKernel> AnyKernel(const K& kernel)
+      : AnyKernel(kernel, std::type_identity<Eigen::VectorXd>()) {}
+
+  template <KernelPart K, std::copy_constructible Sample>
+  AnyKernel(const K& kernel, std::type_identity<Sample>)
+      : erased(detail::erase_kernel<Sample, std::decay_t<K>>(kernel)) {}
+
+  detail::ErasedKernel erased;
+};
+
+/// A view of x, for the length of a call.
+struct AnyFeatures {
+  template <SampleRange X>
+  AnyFeatures(const X& x)
+      : source(&x),
+        read([](const void* from) { return detail::features_of(*static_cast<const X*>(from)); }) {}
+
+  const void* source;
+  detail::Features (*read)(const void*);
+};
+
+/// A view of y, for the length of a call. Novelty detection takes `{}`, and ignores any labels.
+struct AnyLabels {
+  AnyLabels() = default;
+
+  template <LabelRange Y>
+  AnyLabels(const Y& y)
+      : source(&y), read([](const void* from, detail::Targets& to) {
+          detail::read_labels(*static_cast<const Y*>(from), to);
+        }) {}
+
+  const void* source = nullptr;
+  void (*read)(const void*, detail::Targets&) = nullptr;
+};
+
+// NOLINTEND(google-explicit-constructor)
+
+}  // namespace hinge
