@@ -17,9 +17,9 @@ struct ChiSquared {
     return kernel_value(*this, x, z);
   }
   template <KernelDescription D>
-  operator D() const {
+  operator D() const {  // NOLINT(google-explicit-constructor)
     return D::of(*this);
-  }  // NOLINT(google-explicit-constructor)
+  }
 };
 
 }  // namespace hinge

@@ -7,9 +7,9 @@ namespace hinge {
 /// x holds kernel values: x(i, j) = K(sample i, training sample j), in training and prediction.
 struct Precomputed {
   template <KernelDescription D>
-  operator D() const {
+  operator D() const {  // NOLINT(google-explicit-constructor)
     return D::of(*this);
-  }  // NOLINT(google-explicit-constructor)
+  }
 };
 
 }  // namespace hinge

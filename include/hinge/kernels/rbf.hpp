@@ -18,9 +18,9 @@ struct Rbf {
     return kernel_value(with_gamma(), x, z);
   }
   template <KernelDescription D>
-  operator D() const {
+  operator D() const {  // NOLINT(google-explicit-constructor)
     return D::of(with_gamma());
-  }  // NOLINT(google-explicit-constructor)
+  }
 
  private:
   Rbf with_gamma() const {

@@ -58,14 +58,15 @@ class Formula {
     loops<T>().profile(kernel_.get(), tile);
   }
 
-  /// Turns any number of sums into kernel values, in place.
-  template <Real T>
-  void profile(std::span<T> sums) const {
+  /// Turns any number of sums into kernel values, in place, computing in precision T.
+  template <Real T = double>
+  void profile(std::span<double> sums) const {
     const Point<T> point{};
     for (Index first = 0; first < std::ssize(sums); first += panel_width<T>) {
       const Index count = std::min(panel_width<T>, std::ssize(sums) - first);
       std::array<T, panel_width<T>> padded{};
-      std::copy_n(&sums[first], count, padded.data());
+
+      for (Index k = 0; k < count; ++k) padded[k] = static_cast<T>(sums[first + k]);
       profile(Tile<T>{{&point, 1}, nullptr, 0, count, padded.data(), 0});
       std::copy_n(padded.data(), count, &sums[first]);
     }

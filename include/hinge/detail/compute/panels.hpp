@@ -46,55 +46,50 @@ class Panels {
     const Index count = std::ssize(points);
     const TileLoops<T>& loops = formula_.template loops<T>();
     const bool has_rare = !rare_.starts.empty();
-    Scratch<T> rare_sums(has_rare ? count * stride() : 0);
-    if (has_rare) {
-      std::fill_n(rare_sums.data(), count * stride(), T{0});
-      loops.rare(rare_, points, rare_sums.data(), stride());
-    }
-    const bool has_offsets =
-        has_rare || (form_ != Form::Direct && formula_.traits.is_distance) ||
-        std::any_of(points.begin(), points.end(), [](auto& point) { return point.offset != 0; });
+    const Index rare_size = has_rare ? count * stride() : 0;
+    Scratch<T> rare(rare_size);
+    std::fill_n(rare.data(), rare_size, T{0});
+    if (has_rare) loops.rare(rare_, points, rare.data(), stride());
+    const bool is_distance = formula_.traits.is_distance;
+    const auto has_offset = [](const Point<T>& point) { return point.offset != 0; };
+    const bool has_offsets = is_distance && (form_ != Form::Direct ||
+                                             std::any_of(points.begin(), points.end(), has_offset));
     const auto sum = form_ == Form::Direct     ? loops.direct
                      : form_ == Form::Expanded ? loops.expanded
                                                : loops.sparse;
     const Index height = count == 1 ? 1 : std::min(tile_height, round_up(count, tile_rows));
     const Index span = tile_height / height * width;
 
-    vectorised([&]<int Bytes>() HINGE_INLINE_LAMBDA {
-      using P = Pack<T, Bytes>;
-      alignas(64) std::array<T, tile_height * width> values;
-      std::array<typename P::Wide, max_streamed> totals;
-      for (Index r = 0; r < count; ++r) totals[r] = P::Wide::all(0);
-      for (Index first = 0; first < size_; first += span) {
-        const Index columns = std::min(span, stride() - first);
-        for (Index top = 0; top < count; top += height) {
-          const Index rows = std::min(height, count - top);
-          const Tile<T> tile{points.subspan(top, rows),
-                             values_.data() + first * depth_,
-                             depth_,
-                             columns,
-                             values.data(),
-                             span};
-          // The profile reads past the last column, up to the end of its panel.
-          for (Index r = 0; r < rows && columns % width != 0; ++r) {
-            for (Index c = columns; c % width != 0; c += P::lanes)
-              P::all(0).store(&values[r * span + c]);
-          }
-          sum(tile);
-          if (has_offsets)
-            add_offsets<P>(tile, first, has_rare ? &rare_sums[top * stride() + first] : nullptr);
-          formula_.profile(tile);
-          for (Index r = 0; r < rows; ++r) {
-            if (weights != nullptr) {
-              weigh_row<P>(&values[r * span], weights + first, columns, totals[top + r]);
-            } else {
-              store_row<P>(&values[r * span], columns, out + (top + r) * stride() + first);
-            }
-          }
-        }
+    alignas(64) std::array<T, tile_height * width> sums;
+    alignas(64) std::array<double, max_streamed * max_lanes> totals;
+    if (weights != nullptr) std::fill_n(totals.data(), count * max_lanes, 0.0);
+    const auto factor = static_cast<T>(form_ == Form::Direct ? 1 : formula_.overlap_factor);
+    for (Index first = 0; first < size_; first += span) {
+      const Index columns = std::min(span, stride() - first);
+      // The profile reads past the last column, up to the end of its panel.
+      for (Index r = 0; r < height && columns % width != 0; ++r)
+        std::fill(&sums[r * span + columns], sums.data() + r * span + round_up(columns, width),
+                  T{0});
+      for (Index top = 0; top < count; top += height) {
+        const Tile<T> tile{points.subspan(top, std::min(height, count - top)),
+                           values_.data() + first * depth_,
+                           depth_,
+                           columns,
+                           sums.data(),
+                           span,
+                           has_rare ? &rare[top * stride() + first] : nullptr,
+                           stride(),
+                           has_offsets ? &offsets_[first] : nullptr,
+                           factor};
+        sum(tile);
+        formula_.profile(tile);
+        weights != nullptr
+            ? deliver_tile(tile, weights + first, &totals[top * max_lanes], max_lanes)
+            : deliver_tile(tile, nullptr, out + top * stride() + first, stride());
       }
-      for (Index r = 0; weights != nullptr && r < count; ++r) out[r] += totals[r].sum();
-    });
+    }
+    for (Index r = 0; weights != nullptr && r < count; ++r)
+      out[r] += sum_over(max_lanes, [&](Index lane) { return totals[r * max_lanes + lane]; });
   }
 
  private:
@@ -146,52 +141,6 @@ class Panels {
       const Point<T>& point = points[j];
       for (int k = point.head; k < point.size; ++k)
         list[--starts[point.slots[k] & mask]] = {j, point.slots[k], point.values[k]};
-    }
-  }
-
-  /// Completes a tile's sums with the rare columns' terms, if any, and each point's own.
-  template <PackType P>
-  HINGE_INLINE void add_offsets(const Tile<T> tile, Index first, const T* rare) const {
-    const P factor = P::all(static_cast<T>(form_ == Form::Direct ? 1 : formula_.overlap_factor));
-    // Rounding must not make a distance negative.
-    const P least = P::all(formula_.traits.is_distance ? 0 : std::numeric_limits<T>::lowest());
-    const T* const offsets = &offsets_[first];
-    for (Index r = 0; r < std::ssize(tile.points); ++r) {
-      T* const row = tile.values + r * tile.stride;
-      const P offset = P::all(tile.points[r].offset);
-      for (Index c = 0; rare != nullptr && c < tile.columns; c += P::lanes) {
-        (P::load(row + c) + P::load(rare + r * stride() + c)).store(row + c);
-      }
-      for (Index c = 0; c < tile.columns; c += P::lanes) {
-        max(least, factor * P::load(row + c) + (offset + P::load(offsets + c))).store(row + c);
-      }
-    }
-  }
-
-  template <PackType P>
-  HINGE_INLINE static void store_row(const T* row, Index size, double* out) {
-    for (Index c = 0; c < size; c += P::lanes) {
-      const auto wide = P::load(row + c).widened();
-      HINGE_UNROLL
-      for (Index k = 0; k < P::parts; ++k) wide[k].store(out + c + k * P::Wide::lanes);
-    }
-  }
-
-  /// total += row * weights, in double. It goes panel by panel, so the tile's width does not
-  /// matter.
-  template <PackType P>
-  HINGE_INLINE static void weigh_row(const T* row, const double* weights, Index size,
-                                     typename P::Wide& total) {
-    using Wide = typename P::Wide;
-    for (Index first = 0; first < size; first += width) {
-      std::array<Wide, 2> sums{Wide::all(0), Wide::all(0)};
-      for (Index c = first; c < std::min(first + width, size); c += P::lanes) {
-        const auto wide = P::load(row + c).widened();
-        HINGE_UNROLL
-        for (Index k = 0; k < P::parts; ++k)
-          sums[k] = sums[k] + wide[k] * Wide::load(weights + c + k * Wide::lanes);
-      }
-      total = total + (sums[0] + sums[1]);
     }
   }
 

@@ -41,7 +41,7 @@ class ProfileSamples {
     }
     if (largest_norm < single_range) compare_precisions(formula);
     std::array far{0x1p40 * sums_[0]};
-    formula.profile(std::span<double>(far));
+    formula.profile(far);
     fades_ = formula.traits.is_distance && is_finite(far[0]) &&
              std::abs(far[0]) <= single_roundoff * largest_;
   }
@@ -75,9 +75,8 @@ class ProfileSamples {
   static constexpr double single_range = 1e16;
 
   void compare_precisions(const Formula& formula) {
-    std::array<float, 2 * per_sign> singles{};
-    for (Index k = 0; k < size_; ++k) singles[k] = static_cast<float>(sums_[k]);
-    formula.profile(std::span(singles.data(), size_));
+    auto singles = sums_;
+    formula.profile<float>(std::span(singles.data(), size_));
     own_error_ = 2 * single_roundoff * largest_;
     for (Index k = 0; k < size_; ++k) {
       if (is_nan(values_[k])) continue;  // outside the profile's domain, which the data may avoid

@@ -47,6 +47,11 @@ struct Tile {
   Index columns;
   T* values;
   Index stride;
+  const T* rare =
+      nullptr;  ///< The rare columns' sums, if there are any, in rows `rare_stride` apart.
+  Index rare_stride = 0;
+  const T* offsets = nullptr;  ///< If set, each sum is a distance: `factor` times the terms, plus
+  T factor = 1;                ///< both points' offsets.
 };
 
 /// An inverted index: for each rare column, the packed points that have a value in it.
@@ -119,29 +124,43 @@ HINGE_INLINE void sum_rows_together(Points<T> points, const T* panel, Index widt
     sum_in_registers<Sum, false, P, tile_rows, 1>(first, panel + c, out + c, stride);
 }
 
-/// Fills the tile with sums over the frequent columns.
+/// Adds the rare columns' sums and the offsets to one row's sums, from column `first` up to `end`.
+template <PackType P, Real T>
+HINGE_INLINE void complete_row(const Tile<T>& tile, Index r, Index first, Index end) {
+  T* const row = tile.values + r * tile.stride;
+  for (Index c = first; tile.rare != nullptr && c < end; c += P::lanes) {
+    (P::load(row + c) + P::load(tile.rare + r * tile.rare_stride + c)).store(row + c);
+  }
+  if (tile.offsets == nullptr) return;
+  const P offset = P::all(tile.points[r].offset);
+  const P factor = P::all(tile.factor);
+  for (Index c = first; c < end; c += P::lanes) {
+    // Rounding must not make a distance negative.
+    abs(factor * P::load(row + c) + (offset + P::load(tile.offsets + c))).store(row + c);
+  }
+}
+
+/// Fills the tile with its sums.
 template <class Sum, bool Sparse, Real T>
 void sum_tile(const Tile<T>& job) {
   vectorised([&job]<int Bytes>() HINGE_INLINE_LAMBDA {
     using P = Pack<T, Bytes>;
-    const auto [points, panels, depth, columns, values, stride] = job;
-    const Index rows = std::ssize(points);
-    for (Index first = 0; first < columns; first += panel_width<T>) {
-      const T* const panel = panels + first * depth;
-      const Index width = std::min(panel_width<T>, columns - first);
-      if constexpr (!Sparse) {
-        for (Index r = 0; rows > 1 && r < rows; r += tile_rows) {
-          sum_rows_together<Sum, P, T>(points.subspan(r), panel, width, values + r * stride + first,
-                                       stride);
-        }
-        if (rows > 1) continue;
-      }
-      constexpr int packs = std::min<Index>(8, panel_width<T> / P::lanes);
+    constexpr int packs = std::min<Index>(8, panel_width<T> / P::lanes);
+    const Tile<T> tile = job;  // Stores cannot change a local copy, so it stays in registers.
+    const Index rows = std::ssize(tile.points);
+    for (Index first = 0; first < tile.columns; first += panel_width<T>) {
+      const T* const panel = tile.panels + first * tile.depth;
+      const Index width = std::min(panel_width<T>, tile.columns - first);
       for (Index r = 0; r < rows; ++r) {
-        for (Index c = 0; c < width; c += packs * P::lanes) {
-          sum_in_registers<Sum, Sparse, P, 1, packs>(&points[r], panel + c,
-                                                     values + r * stride + first + c, stride);
+        T* const out = tile.values + r * tile.stride + first;
+        for (Index c = 0; (Sparse || rows == 1) && c < width; c += packs * P::lanes) {
+          sum_in_registers<Sum, Sparse, P, 1, packs>(&tile.points[r], panel + c, out + c, 0);
         }
+        if constexpr (!Sparse) {
+          if (rows > 1 && r % tile_rows == 0)
+            sum_rows_together<Sum, P, T>(tile.points.subspan(r), panel, width, out, tile.stride);
+        }
+        complete_row<P>(tile, r, first, first + width);
       }
     }
   });
@@ -163,12 +182,11 @@ void sum_rare_columns(const RareColumns<T>& index, Points<T> points, T* out, Ind
   }
 }
 
-/// Turns the tile's sums into kernel values, in place.
+/// Turns a tile's sums into kernel values, in place. It goes on to the end of the last panel.
 template <std::copy_constructible K, Real T>
 void profile_tile(const void* erased, const Tile<T>& job) {
   vectorised([erased, &job]<int Bytes>() HINGE_INLINE_CALLEES {
     using L = Lanes<Pack<T, Bytes>>;
-    // The stores below cannot change a local copy, so its parameters stay in registers.
     const std::conditional_t<std::is_trivially_copyable_v<K>, K, const K&> kernel =
         *static_cast<const K*>(erased);
     const Tile<T> tile = job;
@@ -176,6 +194,33 @@ void profile_tile(const void* erased, const Tile<T>& job) {
       T* const row = tile.values + r * tile.stride;
       for (Index c = 0; c < tile.columns; c += L::size)
         L(kernel.profile(L::load(row + c))).store(row + c);
+    }
+  });
+}
+
+/// With no weights, copies a tile's values to `out`, in rows `stride` apart. With weights, adds the
+/// weighted values to each row's partial sums in `out`. Those are in double, and go panel by panel,
+/// so the tile's width does not change them.
+template <Real T>
+void deliver_tile(const Tile<T>& job, const double* weights, double* out, Index stride) {
+  vectorised([&job, weights, out, stride]<int Bytes>() HINGE_INLINE_LAMBDA {
+    using Wide = Pack<double, Bytes>;
+    const Tile<T> tile = job;
+    for (Index r = 0; r < std::ssize(tile.points); ++r) {
+      const T* const row = tile.values + r * tile.stride;
+      double* const to = out + r * stride;
+      for (Index c = 0; weights == nullptr && c < tile.columns; c += Wide::lanes)
+        Wide::widen(row + c).store(to + c);
+      for (Index first = 0; weights != nullptr && first < tile.columns; first += panel_width<T>) {
+        Wide even = Wide::load(to);
+        Wide odd = Wide::all(0);
+        for (Index c = first; c < std::min(first + panel_width<T>, tile.columns);
+             c += 2 * Wide::lanes) {
+          even = even + Wide::widen(row + c) * Wide::load(weights + c);
+          odd = odd + Wide::widen(row + c + Wide::lanes) * Wide::load(weights + c + Wide::lanes);
+        }
+        (even + odd).store(to);
+      }
     }
   });
 }

@@ -127,7 +127,7 @@ class VectorMatrix final : public KernelMatrix {
     const double error = encoding_.double_error(terms);
     const double step = std::max(error, 1e-7 * std::abs(sum));
     std::array values{sum, sum + step};
-    formula.profile(std::span<double>(values));
+    formula.profile(values);
     return {values[0], error > 0 ? std::abs(values[1] - values[0]) * (error / step) : 0};
   }
 

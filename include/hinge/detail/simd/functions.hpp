@@ -64,7 +64,10 @@ HINGE_INLINE Lanes<P> exp2(const Lanes<P>& power) {
   // Adding this rounds to an integer n, and leaves the exponent field of 2^n in the lowest bits.
   constexpr double rounder = 1.5 * F::whole + F::bias;
   constexpr auto series = exp2_series<typename P::Scalar>();
-  const Lanes<P> x = min(F::bias, max(F::is_single ? -120 : -500, power));
+  // Against a constant, GCC would compare and blend, where one instruction does.
+  static const volatile typename P::Scalar least = F::is_single ? -120 : -500;
+  static const volatile typename P::Scalar most = F::bias;
+  const Lanes<P> x = min(most, max(least, power));
   const Lanes<P> rounded = x + rounder;
   const Lanes<P> scale =
       rounded.with_bits([](auto& bits) HINGE_INLINE_LAMBDA { bits <<= F::fraction_bits; });
@@ -89,9 +92,10 @@ HINGE_INLINE Lanes<P> log2(const Lanes<P>& x) {
     return terms;
   }();
   constexpr auto least_m = std::bit_cast<typename P::Unsigned>(T(std::numbers::sqrt2 / 2));
-  constexpr auto whole = std::bit_cast<typename P::Unsigned>(F::whole);
+
   const Lanes<P> n = x.with_bits([](auto& bits) HINGE_INLINE_LAMBDA {
-    bits = ((bits + (F::one - least_m)) >> F::fraction_bits) | whole;
+    bits = ((bits + (F::one - least_m)) >> F::fraction_bits) |
+           std::bit_cast<typename P::Unsigned>(F::whole);
   });
   const Lanes<P> m = x.with_bits([](auto& bits) HINGE_INLINE_LAMBDA {
     bits = ((bits + (F::one - least_m)) & (F::one / F::bias - 1)) + least_m;

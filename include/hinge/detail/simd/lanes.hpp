@@ -17,7 +17,9 @@ class Lanes {
 
   // NOLINTNEXTLINE(google-explicit-constructor): formulas mix lanes with plain numbers.
   HINGE_INLINE Lanes(double value = 0) {
-    set([&](int) HINGE_INLINE_LAMBDA { return P::all(static_cast<Scalar>(value)); });
+    // GCC would store a bare broadcast lane by lane, having no wide registers at this point.
+    set([&](int)
+            HINGE_INLINE_LAMBDA { return P{static_cast<Scalar>(value) + typename P::Native{}}; });
   }
 
   /// Written out, so that lanes are passed by address whatever the callee's instruction set.

@@ -40,6 +40,18 @@ struct Pack {
   HINGE_INLINE static Pack load(const T* from) {
     return {*reinterpret_cast<const Unaligned*>(from)};
   }
+  /// Loads values that may be narrower than T. Written lane by lane, it becomes one instruction.
+  HINGE_INLINE static Pack widen(const std::floating_point auto* from) {
+#ifdef HINGE_VECTOR_EXTENSIONS
+    Pack pack{};
+    HINGE_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) pack.v[lane] = from[lane];
+    return pack;
+#else
+    return {*from};
+#endif
+  }
+
   HINGE_INLINE void store(T* to) const { *reinterpret_cast<Unaligned*>(to) = v; }
 
   /// first, first + step, ... Written lane by lane: the one form that GCC turns into a broadcast
@@ -132,24 +144,6 @@ struct Pack {
   }
   HINGE_INLINE T largest() const {
     return reduce([](const auto& a, const auto& b) HINGE_INLINE_LAMBDA { return max(a, b); });
-  }
-
-  /// The number of packs of doubles that hold these lanes.
-  static constexpr int parts = lanes > 1 && sizeof(T) == 4 ? 2 : 1;
-
-  using Wide = Pack<double, Bytes>;
-
-  HINGE_INLINE std::array<Wide, parts> widened() const {
-    std::array<Wide, parts> wide;
-    if constexpr (parts == 1) {
-      wide[0].v = v;
-    } else {
-#ifdef HINGE_VECTOR_EXTENSIONS
-      const auto doubles = __builtin_convertvector(v, typename Pack<double, 2 * Bytes>::Native);
-      std::memcpy(&wide, &doubles, sizeof doubles);
-#endif
-    }
-    return wide;
   }
 
  private:

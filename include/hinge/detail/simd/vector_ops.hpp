@@ -72,28 +72,15 @@ template <std::floating_point T>
 void accumulate(std::span<const T* const> rows, const double* weights, Index first, Index count,
                 double* sums) {
   vectorised([=]<int Bytes>() HINGE_INLINE_LAMBDA {
-    using P = Pack<T, Bytes>;
     using Wide = Pack<double, Bytes>;
     constexpr Index together = 8;  // several streams at once keep memory busy
     for (Index top = 0; top < std::ssize(rows); top += together) {
       const Index end = std::min(top + together, std::ssize(rows));
-      for (Index i = first; i < first + count; i += P::lanes) {
-        std::array<Wide, P::parts> totals;
-        HINGE_UNROLL
-        for (int part = 0; part < P::parts; ++part) {
-          totals[part] = Wide::load(sums + i + part * Wide::lanes);
-        }
-        for (Index j = top; j < end; ++j) {
-          const auto values = P::load(rows[j] + i).widened();
-          HINGE_UNROLL
-          for (int part = 0; part < P::parts; ++part) {
-            totals[part] = mul_add(Wide::all(weights[j]), values[part], totals[part]);
-          }
-        }
-        HINGE_UNROLL
-        for (int part = 0; part < P::parts; ++part) {
-          totals[part].store(sums + i + part * Wide::lanes);
-        }
+      for (Index i = first; i < first + count; i += Wide::lanes) {
+        Wide total = Wide::load(sums + i);
+        for (Index j = top; j < end; ++j)
+          total = mul_add(Wide::all(weights[j]), Wide::widen(rows[j] + i), total);
+        total.store(sums + i);
       }
     }
   });

@@ -25,9 +25,9 @@ class PointWeights {
     }
   }
 
-  operator WeightedPoints() const {
+  operator WeightedPoints() const {  // NOLINT(google-explicit-constructor)
     return {points, weights};
-  }  // NOLINT(google-explicit-constructor)
+  }
 
   std::vector<Index> points;
   std::vector<double> weights;
