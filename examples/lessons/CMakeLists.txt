@@ -19,6 +19,7 @@ hinge_add_lesson(kernel_trick "no line.*4.33333 by the map and 4.33333 by.*true.
 hinge_add_lesson(perceptron "converged.* and 0.970143 from the SVM")  # 4 / sqrt(17)
 hinge_add_lesson(many_classes "6 machines [^\n]* north.*4 machines [^\n]* north.*P.west")
 hinge_add_lesson(tuning "default parameters: 7.*Scaled and tuned: 9[5-9]")
+hinge_add_lesson(rational_quadratic "400 of 400.*in class 1.*another kernel")
 hinge_add_lesson(string_kernel "passes.*throwing looks English.*castello looks Italian")
 
 list(JOIN lessons " | " lesson_names)

@@ -6,6 +6,12 @@
 
 struct Tag {};
 
+/// Its profile takes only a double, and so cannot run in vector code.
+struct ScalarProfile {
+  using Sum = hinge::DotProduct;
+  static double profile(double sum) { return sum; }
+};
+
 void mistakes(const Eigen::MatrixXd& x, const std::vector<int>& y, const std::vector<Tag>& tags,
               const std::vector<std::string>& words) {
   using namespace hinge;
@@ -23,6 +29,8 @@ void mistakes(const Eigen::MatrixXd& x, const std::vector<int>& y, const std::ve
   cross_validate(SoftMargin{}, 'r', x, y);
   // says: callable as kernel(sample, sample)
   tune(SoftMargin{}, Tag{}, x, y);
+  // says: callable as kernel(sample, sample)
+  train(SoftMargin{}, ScalarProfile{}, x, y);
   // says: a built-in kernel needs x to be an Eigen matrix
   train(SoftMargin{}, Rbf{}, words, y);
   // says: x must be an Eigen matrix of float or double

@@ -126,6 +126,28 @@ TEST_CASE("The C header predicts as the model does") {
   }
 }
 
+TEST_CASE("The C header has the formula of every built-in kernel and combination") {
+  const SparseRowMatrix x = documents(60, 40, 8, 1);
+  const SparseRowMatrix queries = 0.5 * documents(30, 48, 12, 1);
+  std::vector<BuiltinKernel> kernels{2 * Rbf{} * Linear{} + ChiSquared{} + Intersection{}};
+  for (int code = int(KernelType::ChiSquared); code < std::ssize(kernel_names); ++code)
+    kernels.push_back({KernelType(code)});
+  for (const BuiltinKernel& kernel : kernels) {
+    INFO(to_string(kernel.type));
+    check_c_agrees(train(Svdd{0.3}, kernel, x, {.tolerance = 1e-10}), queries);
+    check_c_agrees(train(SoftMargin{}, kernel, sample_rows(60, 4), cycling_labels(60, 3),
+                         {.tolerance = 1e-10, .scaling = Scale::UnitRange}),
+                   (3 * sample_rows(20, 5)).sparseView());
+  }
+}
+
+TEST_CASE("In C too, a kernel for histograms refuses a negative value") {
+  const auto model =
+      train(SoftMargin{}, Intersection{}, Eigen::MatrixXd{{1}, {3}}, std::vector{0, 1});
+  CHECK(run_in_c(model, R"(int main(void) { const double x[] = {3, -1};
+    printf("%d %d", svm_predict(x), svm_predict(x + 1)); return 0; })") == "1 -1");
+}
+
 TEST_CASE("In C too, columns unseen in training count in distances, unless scaling drops them") {
   Eigen::MatrixXd wider(20, 6);
   wider << sample_rows(20, 4), sample_rows(20, 5).leftCols(2);

@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/kkt.hpp"
 #include "support/synthetic.hpp"
+#include "support/user_kernels.hpp"
 
 namespace hinge::test {
 namespace {
@@ -76,6 +77,42 @@ TEST_CASE("Every formulation is optimal with every built-in kernel", "[isa]") {
     CHECK((shape < Shape::Sparse ? flaw(recipe, kernel, x, y, gram)
                                  : flaw(recipe, kernel, sparse, y, gram)) == flawless);
   }
+}
+
+/// Checks each formulation on non-negative rows of each shape. `plain` is the same kernel.
+void check_on_histograms(const auto& kernel, const BuiltinKernel& plain) {
+  const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Sparse, Shape::Text);
+  const Eigen::MatrixXd x = features(shape, 560).cwiseAbs();
+  const SparseRowMatrix sparse = x.sparseView();
+  PlainGram gram(plain, x);
+  for (int method = 0; method < 7; ++method) {
+    CAPTURE(shape, to_string(plain.type), method_names.at(method));
+    const Recipe recipe = usual_recipe(method);
+    const Eigen::VectorXd y = targets(recipe.method, x);
+    const Options options{
+        .tolerance = method == int(Method::SoftMargin) && shape == Shape::Wide ? 1e-8 : 1e-3};
+    CHECK((shape < Shape::Sparse ? flaw(recipe, kernel, x, y, gram, options)
+                                 : flaw(recipe, kernel, sparse, y, gram, options)) == flawless);
+  }
+}
+
+TEST_CASE("Every formulation is optimal with the kernels of other sums", "[isa]") {
+  const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), ChiSquared{0.4}, Intersection{});
+  check_on_histograms(kernel, kernel);
+}
+
+TEST_CASE("Every formulation is optimal with sums, products and multiples of kernels") {
+  const BuiltinKernel kernel =
+      GENERATE(as<BuiltinKernel>(), Rbf{1.5} + 0.5 * Linear{}, 3 * (Rbf{2} * Intersection{}));
+  check_on_histograms(kernel, kernel);
+}
+
+TEST_CASE("Every formulation is optimal with a user's profile", "[isa]") {
+  check_on_histograms(RationalQuadratic{.gamma = 2}, plain_rational_quadratic(2, 1.5));
+}
+
+TEST_CASE("Every formulation is optimal with a profile that is infinitely steep at 0") {
+  check_on_histograms(Exponential{}, plain_exponential());
 }
 
 struct BlockRbf {

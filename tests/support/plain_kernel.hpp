@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -41,7 +42,20 @@ PlainRows plain_rows(const X& x) {
   return rows;
 }
 
+/// These stand for the kernels of user_kernels.hpp.
+inline BuiltinKernel plain_rational_quadratic(double gamma, double alpha) {
+  return {KernelType::Custom, gamma, alpha};
+}
+inline BuiltinKernel plain_exponential() { return {KernelType::Custom}; }
+
 inline Exact plain_kernel(const BuiltinKernel& kernel, const PlainRow& x, const PlainRow& z) {
+  if (kernel.is_combination()) {
+    const Exact first = plain_kernel(kernel.parts[0], x, z);
+    if (kernel.type == KernelType::Multiple) return kernel.factor * first;
+    const Exact second = plain_kernel(kernel.parts[1], x, z);
+    return kernel.type == KernelType::Sum ? first + second : first * second;
+  }
+  Exact other = 0;  // the sum of a kernel that uses neither of the next two
   Exact product = 0;
   Exact distance = 0;
   // The sigmoid of long rows depends on what is left when terms cancel.
@@ -54,8 +68,17 @@ inline Exact plain_kernel(const BuiltinKernel& kernel, const PlainRow& x, const 
     product += left * right;
     if (kernel.type == KernelType::Sigmoid) finer_product += Quadruple(left) * Quadruple(right);
     distance += (left - right) * (left - right);
+    if (kernel.type == KernelType::ChiSquared)
+      other += (left - right) * (left - right) / (left + right);
+    if (kernel.type == KernelType::Intersection) other += std::min(left, right);
   }
   if (kernel.type == KernelType::Linear) return product;
+  if (kernel.type == KernelType::Intersection) return other;
+  if (kernel.type == KernelType::ChiSquared) return std::exp(-kernel.gamma.value() * other);
+  if (kernel.type == KernelType::Custom) {
+    if (!kernel.gamma) return std::exp(-std::sqrt(distance));
+    return std::pow(1 + *kernel.gamma * distance / kernel.coef0, Exact(-kernel.coef0));
+  }
   if (kernel.type == KernelType::Rbf) return std::exp(-kernel.gamma.value() * distance);
   if (kernel.type == KernelType::Sigmoid) product = static_cast<Exact>(finer_product);
   const Exact inner = kernel.gamma.value() * product + kernel.coef0;

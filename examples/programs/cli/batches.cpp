@@ -77,7 +77,7 @@ std::vector<std::string> libsvm_batches(Input& input, const SavedModel& saved,
   const Truth truth(saved.model);
   Index rows = 0;
   const auto convert = [&](Dataset batch) {
-    check_sizes(batch, input.name(), rows);
+    check_sizes(batch, input.name(), rows, !saved.model.refuses_negatives());
     columns.convert(batch.x, rows);
     rows += batch.x.rows();
     if (batch.y.size() == 0) {
@@ -109,8 +109,9 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
     for (Index k = 1; k <= layout.features(); ++k) schema.columns.push_back({std::to_string(k)});
   }
   const ColumnMatch match = match_columns(table, schema, settings.columns.label);
-  RowEncoder encoder(table, schema, match.columns,
-                     {settings.columns.fill_missing, settings.allow_unseen});
+  RowEncoder encoder(
+      table, schema, match.columns,
+      {settings.columns.fill_missing, settings.allow_unseen, !saved.model.refuses_negatives()});
   const Truth truth(saved.model);
   const Index width = std::ssize(schema.columns) + std::ssize(saved.model.machines());
   const Index batch_rows = std::clamp<Index>((Index{1} << 20U) / width, 16, 8192);

@@ -102,6 +102,8 @@ class Model {
   const Recipe& recipe() const { return recipe_; }
   const Layout& layout() const { return expansion_->layout(); }
   const Scaling& scaling() const { return expansion_->scaling(); }
+  /// Whether a sample with a negative value is refused, as the kernels for histograms do.
+  bool refuses_negatives() const { return expansion_->refuses_negatives(); }
   const std::shared_ptr<const detail::Expansion>& expansion() const { return expansion_; }
   const std::vector<Machine>& machines() const { return expansion_->machines(); }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "table/value_limit.hpp"
+
 namespace hinge::cli {
 
 RowEncoder::RowEncoder(Table& table, const Schema& schema, std::vector<Index> positions,
@@ -20,7 +22,10 @@ void RowEncoder::encode(DatasetRows& rows) {
   Index first = 0;
   for (Index k = 0; k < std::ssize(positions_); first += schema_.columns[k++].features()) {
     if (categories_[k].empty()) {
-      if (const double value = number_in(k); value != 0) add(first, value);
+      const double value = number_in(k);
+      if (value < 0 && !leniency_.allow_negative)
+        refuse_negative(table_.place(table_.line(), positions_[k]), value);
+      if (value != 0) add(first, value);
     } else if (const std::optional<int> category = category_in(k)) {
       add(first + *category, 1);
     }

@@ -10,10 +10,11 @@
 
 namespace hinge::cli {
 
-/// What to do with cells that training has no value for. By default they are refused.
+/// Which cells to take, of those that the model may have no value for.
 struct Leniency {
   bool fill_missing = false;
   bool allow_unseen = false;
+  bool allow_negative = true;
 };
 
 /// Turns a table's rows into the features that a model was trained on.

@@ -47,7 +47,7 @@ inline void write_c_tables(CWriter& out, const AnyModel& model, const CKernel& k
   define("SLOTS", tables.columns.size());
   define("HEAD", tables.head);
   define("CACHED", std::min<Index>(tables.head, 256));
-  define("LEAST", model.expansion()->refuses_negatives() ? "0" : "-1e120");
+  define("LEAST", model.refuses_negatives() ? "0" : "-1e120");
   define("SCALED", scaled);
   define("CLAMPS", model.scaling().clamps());
   define("KEEPS_OTHERS", model.scaling().keeps_others());
