@@ -11,6 +11,7 @@
 #include "hinge/core/parameters.hpp"
 #include "hinge/kernels/chi_squared.hpp"
 #include "hinge/kernels/intersection.hpp"
+#include "hinge/kernels/laplacian.hpp"
 #include "hinge/kernels/linear.hpp"
 #include "hinge/kernels/polynomial.hpp"
 #include "hinge/kernels/precomputed.hpp"
@@ -28,6 +29,7 @@
   KERNEL(Precomputed, "precomputed")       \
   KERNEL(ChiSquared, "chi-squared")        \
   KERNEL(Intersection, "intersection")     \
+  KERNEL(Laplacian, "laplacian")           \
   /* end of the list */
 // clang-format on
 
