@@ -11,7 +11,7 @@
 namespace hinge::mpi {
 
 /// Starts MPI and ends it, for a program that does not do so itself.
-class Session {
+class Session : detail::NonCopyable {
  public:
   Session() {
     int provided = 0;
@@ -20,8 +20,6 @@ class Session {
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
 
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
   ~Session() { MPI_Finalize(); }
 
   int rank() const { return rank_; }

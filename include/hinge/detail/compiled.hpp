@@ -2,8 +2,7 @@
 
 // The functions that hinge/compiled.cpp compiles, for a program that defines HINGE_COMPILED in
 // every source file. They lead to nearly all of the library's code. None of them allocates an Eigen
-// object, because Eigen's allocator changes with flags such as -march, which may differ between the
-// two.
+// object, because Eigen's allocator changes with flags such as -march.
 
 #include "hinge/io/libsvm_data.hpp"
 #include "hinge/io/model_file.hpp"

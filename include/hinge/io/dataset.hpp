@@ -21,8 +21,7 @@ struct Dataset {
 /// Whether a file's rows must start with a label. If not, either all do or none does.
 enum class LabelColumn { Required, Optional };
 
-/// Consecutive sparse rows, on their way into a Dataset. Entries past the last row's end are
-/// ignored.
+/// Consecutive sparse rows, on their way into a Dataset. Entries past the last end are ignored.
 struct DatasetRows {
   std::vector<double> labels;
   std::vector<int> ends;

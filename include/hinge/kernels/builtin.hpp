@@ -102,20 +102,14 @@ struct BuiltinKernel {
            std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.is_custom(); });
   }
 
-  bool uses_gamma() const {
-    return is_listed() && visit([](auto k) {
-             return requires { k.gamma; };
-           });
-  }
-  bool uses_coef0() const {
-    return is_listed() && visit([](auto k) {
-             return requires { k.coef0; };
-           });
-  }
-  bool uses_degree() const {
-    return is_listed() && visit([](auto k) {
-             return requires { k.degree; };
-           });
+  bool uses_gamma() const { return uses(&Parameters::gamma); }
+  bool uses_coef0() const { return uses(&Parameters::coef0); }
+  bool uses_degree() const { return uses(&Parameters::degree); }
+
+  /// Whether a kernel of this type has the parameter.
+  bool uses(std::optional<double> Parameters::*parameter) const {
+    return is_listed() &&
+           (BuiltinKernel{type, 1}.visit([](auto k) { return Parameters::of(k); }).*parameter);
   }
 
   /// Throws if a parameter is out of range.

@@ -10,14 +10,12 @@
 #include "hinge/learners/tasks.hpp"
 #include "hinge/solver/solver.hpp"
 
-// What a formulation is, and the steps from a task to the dual QP to a machine that all of them
-// share.
+// What a formulation is, and the steps from a task to the dual QP to a machine that all share.
 namespace hinge {
 
 /// A formulation poses one machine's problem. Its `fit` lists the variables of a DualProblem, calls
 /// solver.solve, and hands the solution to machine_from. `earlier` is a machine to start from, or
-/// null. It may also have check(const TrainingTasks&), to refuse bad parameters before any
-/// training.
+/// null. An optional check(const TrainingTasks&) refuses bad parameters before training.
 template <class F>
 concept Formulation = std::copy_constructible<F> &&
     requires(const F& formulation, const TrainingTask& task, DualSolver& solver,

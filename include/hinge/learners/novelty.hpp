@@ -17,8 +17,7 @@ struct OneClass {
   void check(const TrainingTasks& /*tasks*/) const { check_nu(nu); }
 
   Machine fit(const TrainingTask& task, DualSolver& solver, const Machine* earlier) const {
-    // The origin stands for all that is novel, and centring makes it the most ordinary point of
-    // all.
+    // The origin stands for all that is novel, but centring makes it the most ordinary point.
     if (task.centred) {
       throw NoSolution(
           "with this kernel a one-class SVM separates the data from the origin, and this scaling "

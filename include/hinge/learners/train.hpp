@@ -39,8 +39,7 @@ auto train(const F& formulation, const K& kernel, const X& x, const Options& opt
 }
 
 /// Trains a linear classifier with no support vectors. Reaching max_passes is a normal end, which
-/// the model's report gives as Status::IterationLimit. If it is watched, its machines train in
-/// order.
+/// the report gives as Status::IterationLimit. With on_update, its machines train in order.
 template <FeatureMatrix X, LabelRange Y>
 auto train(const Perceptron& perceptron, const X& x, const Y& y, Options options = {}) {
   if (perceptron.on_update) options.threads = 1;

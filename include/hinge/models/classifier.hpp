@@ -48,8 +48,7 @@ class Classifier : public Model<S> {
   std::vector<Label> classes_;
 };
 
-/// A classifier with a sigmoid for each machine. It gives the probability of each class, and
-/// predicts by its rule.
+/// A classifier with a sigmoid for each machine, which gives the probability of each class.
 template <LabelRange Labels, ModelSignature S = Signature<>>
 class CalibratedClassifier : public Model<S> {
  public:

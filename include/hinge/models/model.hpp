@@ -54,8 +54,7 @@ class Model {
     }
   }
 
-  /// Calls visit(i, sample i's DecisionValues) for each sample, in any order and from several
-  /// threads.
+  /// Calls visit(i, sample i's DecisionValues) for each sample, in any order and from any thread.
   void for_each_decision(const BatchFor<S> auto& x, detail::DecisionSink visit,
                          int threads = 0) const {
     if constexpr (FeatureMatrix<std::remove_cvref_t<decltype(x)>>) {

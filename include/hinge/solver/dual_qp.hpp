@@ -74,7 +74,8 @@ requires(!DenseMatrix<Entry>) QpSolution
   for (Index i = 0; i < qp.start.size(); ++i) start[i] = qp.sign(i) * qp.start[i];
   DualSolution solution;
   const bool begun = detail::completes([&] {
-    detail::FunctionMatrix matrix(n, signed_q);
+    const detail::Samples indices = detail::copy_range<Index>(detail::all_indices(n), {});
+    detail::CallableMatrix<Index, decltype(signed_q)> matrix(signed_q, indices, monitor.threads());
     matrix.compute_diagonal(monitor.threads());
     detail::KernelCache cache(matrix, options.cache_bytes(), monitor.threads());
     solution = detail::KernelSolver(cache, monitor).solve(problem, start);

@@ -40,8 +40,7 @@ struct DualProblem {
 };
 
 struct DualSolution {
-  /// How the gradient was computed: in single precision, in single after one correction in double,
-  /// or in double.
+  /// The precision of the gradient. Corrected is single, after one recomputation in double.
   enum class Arithmetic { Single, Corrected, Double };
 
   std::vector<double> values;

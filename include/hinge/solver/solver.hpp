@@ -13,12 +13,10 @@ namespace hinge {
 
 /// Solves dual problems on the rows of one kernel matrix. A formulation is handed one, and calls
 /// `solve`. Its two kinds differ in how they keep the gradient: from kernel values, or from w.
-class DualSolver {
+class DualSolver : detail::NonCopyable {
  public:
   DualSolver(detail::KernelCache& cache, detail::Monitor& monitor)
       : cache_(cache), monitor_(monitor), decomposition_(cache, monitor.options().shrinking) {}
-  DualSolver(const DualSolver&) = delete;
-  DualSolver& operator=(const DualSolver&) = delete;
   virtual ~DualSolver() = default;
 
   /// K(row, row).
@@ -26,8 +24,7 @@ class DualSolver {
 
   /// Solves from a feasible point near `start`, or near 0 if that is empty. The report's figures
   /// are not divided by the unit. If the call is stopped, the values are feasible but the gradient
-  /// may be an estimate. If there is not even that, it throws an exception that the caller must let
-  /// pass.
+  /// may be an estimate. Without even that, it throws an exception that the caller must let pass.
   const DualSolution& solve(const DualProblem& problem, std::vector<double> start = {},
                             const ToleranceUnit& unit = {}) {
     check(problem);
@@ -92,8 +89,7 @@ class DualSolver {
   DualSolution solution_;
 
  private:
-  /// With no limit from the caller, a problem that takes more iterations than these does not
-  /// converge.
+  /// Unless the caller sets a limit, a problem that needs more iterations is given up.
   static constexpr Index base_patience = 200'000;
   static constexpr Index patience_per_variable = 5000;
 

@@ -8,8 +8,7 @@
 
 namespace hinge::detail {
 
-/// The kernel matrix of a working set. A row is computed when it is first read, unless the cache
-/// has filled it before.
+/// The kernel matrix of a working set. A row that the cache lacks is computed when first read.
 class Block {
  public:
   explicit Block(const KernelMatrix& matrix) : matrix_(matrix) {}

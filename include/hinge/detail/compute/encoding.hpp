@@ -72,8 +72,7 @@ class Encoding {
            norm_of(row) > (formula_.traits.is_distance ? 4 : 1) * largest_norm_;
   }
 
-  /// The error of a sum in double precision, given the total size of its terms. A long sum gathers
-  /// more roundings.
+  /// The error of a sum in double precision, from the total size of its terms and their number.
   double double_error(double terms) const {
     return double_roundoff * std::max(1.0, std::sqrt(row_entries_) / 4) * terms;
   }
@@ -151,8 +150,7 @@ class Encoding {
     return error > 0 ? error / profile.largest() / (2 * double_roundoff) : 0;
   }
 
-  /// A distance that is found from norms and overlaps cancels if the points are far from the
-  /// centre.
+  /// A distance that comes from norms and overlaps loses digits far from the centre.
   void avoid_cancellation(const Samples& x, const ProfileSamples& profile) {
     if (form_ == Form::Direct &&
         (head_ <= few_features || formula_.loops<float>().expanded == nullptr))

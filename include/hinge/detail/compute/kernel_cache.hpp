@@ -110,8 +110,7 @@ class KernelCache {
                                     : multiply_rows<double>(rows, sum, out);
   }
 
-  /// Caches the whole matrix of some distinct points, if it fits, for several problems on parts of
-  /// them.
+  /// Caches the whole matrix of some distinct points, if it fits, for several problems to share.
   void preload(Indices points, Precision precision) {
     set_precision(precision);
     start_afresh(points);

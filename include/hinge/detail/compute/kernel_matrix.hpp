@@ -24,8 +24,8 @@ struct WeightedPoints {
   std::span<const double> weights;
 };
 
-/// Up to max_streamed samples: rows of the kernel matrix's own data if `own` lists any, and else
-/// new rows of some width.
+/// Up to max_streamed samples. They are the matrix's own rows that `own` lists or, if it is empty,
+/// the new `rows`, which have `width` columns.
 struct Batch {
   Indices own = {};
   std::span<const Row> rows = {};
@@ -45,11 +45,9 @@ struct Access {
 inline Access once_in_double(Threads threads) { return {Precision::Double, threads, true}; }
 
 /// Up to max_packed columns of a kernel matrix, ready to be read a batch at a time.
-class Columns {
+class Columns : NonCopyable {
  public:
   explicit Columns(Index size) : stride_(round_up(size, row_padding)) {}
-  Columns(const Columns&) = delete;
-  Columns& operator=(const Columns&) = delete;
   virtual ~Columns() = default;
 
   Index stride() const { return stride_; }
@@ -78,11 +76,9 @@ class LinearMatrix;
 
 /// A kernel on a set of samples, which is all that the solver and the models know of either. Its
 /// results do not depend on the number of threads.
-class KernelMatrix {
+class KernelMatrix : NonCopyable {
  public:
   explicit KernelMatrix(Samples data) : data_(std::move(data)) {}
-  KernelMatrix(const KernelMatrix&) = delete;
-  KernelMatrix& operator=(const KernelMatrix&) = delete;
   virtual ~KernelMatrix() = default;
 
   const Samples& data() const { return data_; }

@@ -104,8 +104,7 @@ class LinearMatrix final : public KernelMatrix {
     return low;
   }
 
-  /// Returns x itself if it can be read quickly as it is, and else a copy with a column for each
-  /// slot.
+  /// Returns x itself if it is quick to read, and else a copy with a column for each slot.
   Samples coordinates(const Samples& x, Threads threads) {
     std::vector<int> moved;
     for (int slot = 0; slot < map_.size(); ++slot) {

@@ -40,10 +40,6 @@ class PairwiseMatrix : public KernelMatrix {
     }
   }
 
-  void own_self_values(Indices rows, double* out) const {
-    for (const Index& i : rows) checked_block({{&i, 1}}, {&i, 1}, out++, 1);
-  }
-
  private:
   class Listed final : public Columns {
    public:
@@ -108,7 +104,8 @@ class CallableMatrix final : public PairwiseMatrix {
       : PairwiseMatrix(x), kernel_(std::move(kernel)), samples_(to_objects<Sample>(x, threads)) {}
 
   void self_values(const Batch& batch, double* out) const override {
-    if (!batch.own.empty()) return own_self_values(batch.own, out);
+    for (const Index& i : batch.own) checked_block({{&i, 1}}, {&i, 1}, out++, 1);
+    if (!batch.own.empty()) return;
     for (const Row& row : batch.rows) {
       const auto sample = to_object<Sample>(row, batch.width);
       *out++ = kernel_value(kernel_, sample, sample);
@@ -140,8 +137,7 @@ class CallableMatrix final : public PairwiseMatrix {
           SampleList<Sample>(left), SampleList<Sample>(right),
           KernelBlock(out, std::ssize(rows), std::ssize(columns), Eigen::OuterStride<>(stride)));
     } else {
-      // Within one set the earlier sample goes first, so rounding cannot make the matrix
-      // asymmetric.
+      // The earlier sample goes first, so that rounding cannot make the matrix asymmetric.
       for (const Index i : rows) {
         for (std::size_t k = 0; k < columns.size(); ++k) {
           const Index j = columns[k];
@@ -155,29 +151,6 @@ class CallableMatrix final : public PairwiseMatrix {
 
   Kernel kernel_;
   std::vector<Sample> samples_;
-};
-
-/// A symmetric matrix whose entry (i, j), for i <= j, comes from a function that must outlive it.
-class FunctionMatrix final : public PairwiseMatrix {
- public:
-  FunctionMatrix(Index size, FunctionRef<double(Index, Index)> entry)
-      : PairwiseMatrix(Samples(static_cast<const double*>(nullptr), size, 0, 0, 1)),
-        entry_(entry) {}
-
-  void self_values(const Batch& batch, double* out) const override {
-    own_self_values(batch.own, out);
-  }
-
- private:
-  void block(const Batch& batch, Indices columns, double* out, Index stride) const override {
-    for (const Index i : batch.own) {
-      for (std::size_t j = 0; j < columns.size(); ++j)
-        out[j] = entry_(std::min(i, columns[j]), std::max(i, columns[j]));
-      out += stride;
-    }
-  }
-
-  FunctionRef<double(Index, Index)> entry_;
 };
 
 }  // namespace hinge::detail

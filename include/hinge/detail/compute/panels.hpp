@@ -40,8 +40,7 @@ class Panels {
   Index stride() const { return round_up(size_, row_padding); }
 
   /// For up to max_streamed points, sets out[r * stride() + j] = K(points[r], packed point j).
-  /// Given weights, padded with zeros to stride(), it adds each row's weighted sum to out[r]
-  /// instead.
+  /// Given weights, padded with zeros, it adds each row's weighted sum to out[r] instead.
   void sweep(Points<T> points, const double* weights, double* out) const {
     const Index count = std::ssize(points);
     const TileLoops<T>& loops = formula_.template loops<T>();

@@ -98,9 +98,8 @@ class PrecomputedMatrix final : public KernelMatrix {
     std::vector<Index> points_;
   };
 
-  /// Only a few diagonals are checked. A matrix given by mistake is asymmetric everywhere, and
-  /// checking it all would take as long as training. The slack allows for values printed to six
-  /// digits.
+  /// Checking every entry would take as long as training, and a wrong matrix is asymmetric
+  /// everywhere, so only a few diagonals are checked. The slack allows for six printed digits.
   void check_symmetry() const {
     const Index n = size();
     for (Index offset = 1; offset < n; offset += 1 + n / 64) {

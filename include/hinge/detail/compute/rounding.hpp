@@ -23,8 +23,7 @@ class ProfileSamples {
  public:
   /// `largest_norm` is the greatest Formula::norm of the data's rows.
   ProfileSamples(const Formula& formula, double largest_norm) {
-    // Sums fall by halves, as far as rounding can tell them from 0. A close neighbour of each gives
-    // the slope there.
+    // Each sum is half the last, and has a close neighbour that gives the slope there.
     double sum = (formula.traits.is_distance ? 4 : 1) * largest_norm;
     for (Index k = 0; k + 2 < per_sign; k += 2, sum /= 2) {
       sums_[k] = sum;

@@ -66,8 +66,7 @@ class RowCache {
     return found;
   }
 
-  /// Reorders the columns so that the given ones come first. Returns the pairs of positions to swap
-  /// in each row.
+  /// Moves the given columns to the front. Returns the pairs of positions to swap in each row.
   std::vector<std::pair<int, int>> bring_forward(Indices points) {
     std::vector<char> wanted(columns_.size());
     for (const Index point : points) wanted[column_of(point)] = 1;
@@ -116,8 +115,7 @@ class RowCache {
     Index last_used = 0;
   };
 
-  /// Memory costs nothing until it is written. If the system refuses even the addresses, the budget
-  /// is halved.
+  /// Memory costs nothing until it is written. If the system refuses it, the budget is halved.
   void reserve(Index bytes) {
     for (; bytes > reserved_; bytes = budget_ = bytes / 2) {
       try {

@@ -17,8 +17,7 @@
 // depend on where it falls in a block.
 namespace hinge::detail {
 
-/// A sample as the vector code reads it: `head` values in frequent columns, then those in rare
-/// ones.
+/// A sample as vector code reads it: `head` values in frequent columns, then those in rare ones.
 template <Real T>
 struct Point {
   const T* values;
@@ -47,8 +46,7 @@ struct Tile {
   Index columns;
   T* values;
   Index stride;
-  const T* rare =
-      nullptr;  ///< The rare columns' sums, if there are any, in rows `rare_stride` apart.
+  const T* rare = nullptr;  ///< The rare columns' sums, if there are any.
   Index rare_stride = 0;
   const T* offsets = nullptr;  ///< If set, each sum is a distance: `factor` times the terms, plus
   T factor = 1;                ///< both points' offsets.
@@ -68,8 +66,7 @@ struct RareColumns {
   std::vector<Entry> entries;
 };
 
-/// What a feature adds to a distance beyond the two points' own terms, and so 0 unless both have
-/// it.
+/// What a feature adds to a distance beyond the two points' own terms: 0 unless both have it.
 template <class Sum>
 struct Overlap {
   template <Numbers T>

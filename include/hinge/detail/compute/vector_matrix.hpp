@@ -122,8 +122,7 @@ class VectorMatrix final : public KernelMatrix {
                     [&](double x, double z, Index) { terms += std::abs(formula.term(x, z)); });
     if (formula.traits.is_distance && encoding_.form() != Form::Direct)
       terms = encoding_.norms()[i] + encoding_.norms()[j];
-    // The profile's slope is taken over a step that is long enough for its own rounding not to
-    // show.
+    // The slope is measured over a step long enough for the profile's own rounding not to show.
     const double error = encoding_.double_error(terms);
     const double step = std::max(error, 1e-7 * std::abs(sum));
     std::array values{sum, sum + step};

@@ -99,14 +99,12 @@ class Arena {
 /// Uninitialised working memory for one scope. A little is kept on the stack, and more comes from
 /// the thread's arena, so that predicting one sample allocates nothing.
 template <TriviallyCopyable T>
-class Scratch {
+class Scratch : NonCopyable {
  public:
   explicit Scratch(Index size) {  // NOLINT(*-member-init)
     if (size > std::ssize(small_)) borrow(size);
   }
 
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
 
   ~Scratch() {
     if (borrowed_ > 0) Arena::of_this_thread().give_back(data_, borrowed_);

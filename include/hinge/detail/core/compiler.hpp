@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+// What the library asks of the compiler, and how it guards against -ffast-math.
+
 // HINGE_NOINLINE keeps a rare path out of the loop that calls it.
 #if defined(__GNUC__)
 #define HINGE_NOINLINE __attribute__((noinline))
@@ -27,7 +29,6 @@
 #define HINGE_UNROLL
 #endif
 
-// What the library asks of the compiler, and how it guards against -ffast-math.
 // For the lists of kernels and of formulations, whose entries are a type and its name.
 #define HINGE_ENUMERATOR(Type, name) Type,
 #define HINGE_NAME(Type, name) name,
@@ -38,6 +39,12 @@ namespace hinge::detail {
 /// then compiles that code only if it uses it, and compiled.hpp can leave it to another file.
 template <class T>
 concept Deferred = std::is_void_v<T>;
+
+struct NonCopyable {
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
+};
 
 /// This test and the next ones read a double's bits, so -ffast-math cannot change their answers.
 inline bool is_finite(double value) {

@@ -15,6 +15,8 @@
 #endif
 #endif
 
+#include "hinge/detail/core/compiler.hpp"
+
 namespace hinge::detail {
 
 /// Set in the child of a process that has had threads, whether hinge's or its own. The child has
@@ -49,11 +51,8 @@ inline int thread_count([[maybe_unused]] int requested) {
 /// Thrown out of work that has to stop at once. It never reaches the library's caller.
 struct Interrupted {};
 
-class Deadline {
+class Deadline : NonCopyable {
  public:
-  Deadline() = default;
-  Deadline(const Deadline&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
   virtual ~Deadline() = default;
 
   /// Cheap, and safe to ask from any thread.

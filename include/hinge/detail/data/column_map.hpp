@@ -10,8 +10,7 @@
 
 namespace hinge::detail {
 
-/// Gives each column in use a slot, numbered from 0, so that hashed feature indices in the billions
-/// cost no memory.
+/// Numbers the columns in use from 0, as slots, so that indices in the billions cost no memory.
 class ColumnMap {
  public:
   static constexpr int absent = -1;

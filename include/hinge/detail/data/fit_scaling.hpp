@@ -75,9 +75,8 @@ inline Scaling fit_scaling(Scale method, const Samples& x, std::span<const doubl
                            ScalingNeeds needs = {}, Threads threads = 1) {
   if (method == Scale::None) return {};
   require(!needs.non_negative || (method != Scale::Standard && method != Scale::Range),
-          {"this kernel takes no negative values, and this scaling would make some; use the "
-           "automatic, ",
-           "max-abs or unit-range scaling"});
+          {"this kernel takes no negative values, and this scaling would make some; ",
+           "use the automatic, max-abs or unit-range scaling"});
   const Scale each = method == Scale::Auto && needs.non_negative ? Scale::MaxAbs : method;
   const ColumnMap map = ColumnMap::of(x, threads);
   const std::vector<ColumnStatistics> columns = column_statistics(x, map, weights, threads);

@@ -20,14 +20,14 @@ namespace hinge::detail {
 template <class T, class Struct>
 concept Is = std::same_as<std::remove_const_t<T>, Struct>;
 
-/// An enum is stored as its value, which is below this count. Enumerators are only added at the
-/// end.
+/// An enum is stored as its value, so enumerators are only added at the end. A function
+/// `count_codes(CodesOf<Enum>)` says how many there are.
+struct CodeCount {
+  int from_zero;
+  int from_128 = 0;
+};
 template <class T>
-inline constexpr int code_count = 0;
-
-/// Some also have codes from 128 on.
-template <class T>
-inline constexpr int high_code_count = 0;
+struct CodesOf {};
 
 template <class T>
 concept Verbatim = std::same_as<T, std::uint8_t> || std::same_as<T, int> ||
@@ -114,9 +114,9 @@ class ByteReader {
     return value;
   }
 
-  int next_code(int known, int high_known = 0) {
+  int next_code(CodeCount known) {
     const auto code = next<std::uint8_t>();
-    require(code < known || (code >= 128 && code < 128 + high_known),
+    require(code < known.from_zero || (code >= 128 && code < 128 + known.from_128),
             {"the code ", code, " is unknown to this version of hinge"});
     return code;
   }
@@ -126,14 +126,14 @@ class ByteReader {
     if constexpr (Verbatim<T>) {
       std::memcpy(&value, take(sizeof value).data(), sizeof value);
     } else if constexpr (std::same_as<T, bool>) {
-      value = next_code(2) == 1;
+      value = next_code({2}) == 1;
     } else if constexpr (std::same_as<T, std::string>) {
       value = take(next<std::uint64_t>());
     } else if constexpr (std::is_enum_v<T>) {
-      value = static_cast<T>(next_code(code_count<T>, high_code_count<T>));
+      value = static_cast<T>(next_code(count_codes(CodesOf<T>())));
     } else {
-      ByteReader record(take(next<std::uint64_t>()),
-                        depth_ + 1);  // Fields added later are left unread.
+      // Fields that a later version has added are left unread.
+      ByteReader record(take(next<std::uint64_t>()), depth_ + 1);
       fields(record, value);
     }
   }

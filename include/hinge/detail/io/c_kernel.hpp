@@ -11,8 +11,7 @@
 
 namespace hinge::detail {
 
-/// C text that acts like a number. A kernel's own term and profile, called with it, write their
-/// formulas.
+/// C text that acts like a number, so that a kernel's term and profile write their own formulas.
 struct CExpression {
   CExpression(double value = 0) : text(c_number(value)) {}  // NOLINT(google-explicit-constructor)
   CExpression(MessageParts parts) : text(join(parts)) {}

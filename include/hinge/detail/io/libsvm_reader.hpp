@@ -11,8 +11,7 @@
 #include "hinge/detail/io/libsvm_header.hpp"
 #include "hinge/detail/io/libsvm_rows.hpp"
 
-// Reads a LIBSVM model file. It lacks what training leaves for fast prediction, so that is worked
-// out here.
+// Reads a LIBSVM model file, and works out what fast prediction needs but the file lacks.
 namespace hinge::detail {
 
 /// Gives linear machines their w, unless so many pairs of classes would dwarf the support vectors.

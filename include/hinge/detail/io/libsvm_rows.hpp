@@ -93,7 +93,9 @@ class RowParser {
       previous = static_cast<Index>(index);
     }
     if (!tidy) {
-      if (!is_increasing(rows, first, last)) sort_row(start, rows, first, last);
+      const int* const end = rows.indices.data() + last;
+      if (std::adjacent_find(end - (last - first), end, std::greater_equal<>()) != end)
+        sort_row(start, rows, first, last);
       previous = rows.indices[last - 1];
       last = drop_zeros(rows, first, last);
     }
@@ -112,13 +114,6 @@ class RowParser {
     const std::size_t size = rows.values.size() + 1024;
     rows.indices.resize(size);
     rows.values.resize(size);
-  }
-
-  static bool is_increasing(const DatasetRows& rows, Index first, Index last) {
-    for (Index k = first + 1; k < last; ++k) {
-      if (rows.indices[k] <= rows.indices[k - 1]) return false;
-    }
-    return true;
   }
 
   static Index drop_zeros(DatasetRows& rows, Index first, Index last) {

@@ -8,30 +8,16 @@
 // The parts of a model as bytes. Saved files depend on these lists, so add only at their ends.
 namespace hinge::detail {
 
-template <>
-inline constexpr int code_count<Status> = 4;
-template <>
-inline constexpr int code_count<Multiclass> = 2;
-template <>
-inline constexpr int code_count<DecisionRule> = 2;
-template <>
-inline constexpr int code_count<Scale> = 6;
-template <>
-inline constexpr int code_count<FirstIndex> = 2;
-template <>
-inline constexpr int code_count<LabelType> = 3;
-template <>
-inline constexpr int code_count<ModelKind> = 3;
-template <>
-inline constexpr int code_count<SupportForm> = 3;
-template <>
-inline constexpr int code_count<Method> = std::size(method_names);
-template <>
-inline constexpr int code_count<KernelType> = std::size(kernel_names);
-template <>
-inline constexpr int high_code_count<Method> = 1;
-template <>
-inline constexpr int high_code_count<KernelType> = 4;
+constexpr CodeCount count_codes(CodesOf<Status>) { return {4}; }
+constexpr CodeCount count_codes(CodesOf<Multiclass>) { return {2}; }
+constexpr CodeCount count_codes(CodesOf<DecisionRule>) { return {2}; }
+constexpr CodeCount count_codes(CodesOf<Scale>) { return {6}; }
+constexpr CodeCount count_codes(CodesOf<FirstIndex>) { return {2}; }
+constexpr CodeCount count_codes(CodesOf<LabelType>) { return {3}; }
+constexpr CodeCount count_codes(CodesOf<ModelKind>) { return {3}; }
+constexpr CodeCount count_codes(CodesOf<SupportForm>) { return {3}; }
+constexpr CodeCount count_codes(CodesOf<Method>) { return {std::size(method_names), 1}; }
+constexpr CodeCount count_codes(CodesOf<KernelType>) { return {std::size(kernel_names), 4}; }
 
 void fields(auto& coder, Is<Report> auto& r) {
   coder(r.status, r.iterations, r.objective, r.violation, r.duality_gap);

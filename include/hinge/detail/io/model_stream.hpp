@@ -16,9 +16,8 @@
 // Whole models to and from bytes. docs/formats.md gives the format.
 namespace hinge::detail {
 
-/// What stands in a file for a user's kernel, which is code. For each of a few support vectors, it
-/// has two sums over all of them: of the kernel values times fixed random weights, and of their
-/// sizes.
+/// A user's kernel is code, so a file holds a fingerprint of it. For each of a few support vectors,
+/// that is two randomly weighted sums over all of them: of kernel values, and of their sizes.
 inline std::vector<double> fingerprint(const Expansion& model) {
   constexpr Index most_probes = 16;
   const std::vector<Index> all = all_indices(model.support().rows());
@@ -67,8 +66,7 @@ void write_model(std::ostream& stream, const AnyModel& model) {
   write_envelope(stream, writer.bytes(), support.dense.bytes);
 }
 
-/// The kernel of a loaded model: the file's, or the one given, whose unset gammas become the
-/// file's.
+/// A loaded model's kernel: the file's, or the caller's with its unset gammas from the file.
 template <Deferred = void>
 ErasedKernel kernel_for(const BuiltinKernel& stored, const ErasedKernel* given) {
   if (given == nullptr) {
@@ -132,8 +130,7 @@ AnyModel read_model(std::istream& stream, const ErasedKernel* given, int threads
 template <class Result, class Sample, class Other>
 auto parameter_of(const std::function<Result(Sample, Other)>&) -> std::remove_cvref_t<Sample>;
 
-/// The vectors that a kernel takes: those of the model's type, or of its own parameters, or dense
-/// ones.
+/// The type of vector to call a kernel with: the model's, or its own parameters', or VectorXd.
 template <class M, class K>
 auto sample_type_for() {
   if constexpr (!M::Types::is_builtin) {

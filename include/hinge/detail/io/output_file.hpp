@@ -22,12 +22,10 @@ namespace hinge::detail {
 
 /// A file to write. Unlike std::filebuf, it can insist on a new file, waits for the disk, and
 /// throws the cause of a failure.
-class OutputFile : public std::streambuf {
+class OutputFile : public std::streambuf, NonCopyable {
  public:
   /// `name` is what messages call it.
   explicit OutputFile(std::string name) : name_(std::move(name)) {}
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile() override {
     if (file_ != nullptr) static_cast<void>(std::fclose(file_));
   }

@@ -18,7 +18,7 @@ namespace hinge::detail {
 
 /// The name of a file that is not finished. The file is removed at the end of the scope, or by
 /// remove_all if a signal ends the program first.
-class TemporaryName {
+class TemporaryName : NonCopyable {
  public:
   explicit TemporaryName(const std::filesystem::path& path) : path_(path.string()) {
     for (std::atomic<const char*>& slot : listed) {
@@ -29,8 +29,6 @@ class TemporaryName {
     }
   }
 
-  TemporaryName(const TemporaryName&) = delete;
-  TemporaryName& operator=(const TemporaryName&) = delete;
 
   ~TemporaryName() {
     if (slot_ != nullptr) *slot_ = nullptr;

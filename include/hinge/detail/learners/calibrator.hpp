@@ -23,8 +23,7 @@ class Calibrator {
         // holds no trace of the held-out rows.
         warm_(learner.kernel.traits.semidefinite && !learner.options.max_iterations) {}
 
-  /// `solver` has just trained the machine on the task. If a fold stops short, the machine's status
-  /// says so.
+  /// `solver` has just trained the machine. If a fold stops short, the machine's status says so.
   PlattSigmoid sigmoid(const ErasedFormulation& formulation, const TrainingTask& task,
                        Machine& machine, DualSolver& solver) const {
     // In cross-validation a fold can lack a class. The machine's bias then names the other.

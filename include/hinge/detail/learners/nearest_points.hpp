@@ -28,8 +28,7 @@ class NearestPoints {
   }
 
   /// The narrowest half-width of a band that can be told from none. Kernel values show only its
-  /// square, which must exceed their rounding by a factor of 1 / tolerance. An explicit w shows it
-  /// directly.
+  /// square, which must be well above their rounding. An explicit w shows the width itself.
   double resolution() const {
     return radius() * (solver_.matrix().as_linear() != nullptr ? 1e-9 : 1e-6);
   }

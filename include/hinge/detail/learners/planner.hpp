@@ -88,8 +88,7 @@ class TaskOrder {
   }
 
  private:
-  /// A task's tile, or -1. Only a pair that fits one block needs its whole kernel matrix, and has
-  /// one.
+  /// A task's tile, or -1. A pair larger than one block has none, as it needs few of its values.
   Index tile_of(Index t) const {
     if (set_size_ < 2 || tasks_.rows_in(t) > Decomposition::one_block) return -1;
     const auto [positive, negative] = tasks_.sides(t);
@@ -187,8 +186,7 @@ class Planner {
         left -= work;
       }
     }
-    // Fresh memory can cost as much as the arithmetic that fills it, so each thread keeps one
-    // cache.
+    // Fresh memory can cost as much as the arithmetic that fills it, so a thread keeps its cache.
     std::atomic<Index> taken = next;
     std::mutex failures;
     std::pair<Index, std::exception_ptr> failure{std::ssize(runs), nullptr};

@@ -33,8 +33,7 @@ class PlattFit {
   }
 
   /// In a tiny set, holding rows out biases each fold's machine against them, and the best slope
-  /// can then have the wrong sign. So the slope has a floor, which falls as the rows grow in
-  /// number.
+  /// can have the wrong sign. So the slope has a floor, which is lower with more rows.
   PlattSigmoid sigmoid() const {
     const double odds = (totals_[0] * (1 - targets_[0]) + totals_[1] * (1 - targets_[1])) /
                         (totals_[0] * targets_[0] + totals_[1] * targets_[1]);

@@ -39,11 +39,8 @@ struct Jobs {
 
 /// Decides where jobs run. This one keeps them in this process, and hinge/mpi.hpp's spreads them.
 /// With several processes, each makes the same calls in the same order.
-class Scheduler {
+class Scheduler : NonCopyable {
  public:
-  Scheduler() = default;
-  Scheduler(const Scheduler&) = delete;
-  Scheduler& operator=(const Scheduler&) = delete;
   virtual ~Scheduler() = default;
 
   virtual int processes() const { return 1; }

@@ -48,9 +48,8 @@ class Trainer {
     return task;
   }
 
-  /// One task's machine, and its sigmoid if the model is calibrated. If the call stops before there
-  /// is a solution, the machine's value is 0. If a fold lacks one side, the machine always takes
-  /// the other.
+  /// One task's machine, and its sigmoid if the model is calibrated. If the call stops first, the
+  /// machine's value is 0. If a fold lacks one class, the machine always takes the other.
   Machine fit(const ErasedFormulation& formulation, const TrainingTask& task, DualSolver& solver,
               const Machine* earlier, PlattSigmoid& sigmoid) const {
     const Sides sides = tasks_.sides(task.index);
@@ -161,8 +160,7 @@ inline AnyModel assemble_model(const Learner& learner, TrainingData data, JobRes
   return {Model<>(expansion, recipe), std::move(readout), {}};
 }
 
-/// The model of a call that was stopped before it had read the data. It is valid, and knows
-/// nothing.
+/// The model of a call that was stopped before it had read the data. All its values are 0.
 inline AnyModel unfitted_model(const Learner& learner, const TrainingTasks& tasks, Status status) {
   TrainingData data{{}, learner.features.x, learner.kernel};
   data.kernel.fill_gammas(learner.kernel.description, [](auto&, auto&) { return 1.0; });

@@ -91,8 +91,7 @@ class CoefficientMatrix {
     });
   }
 
-  /// Adds `count` inputs from `first`, a multiple of the span. Sample r's start at values[r *
-  /// stride].
+  /// Adds `count` inputs from `first`, a multiple of the span. Samples lie `stride` values apart.
   void add(const double* values, Index stride, Index samples, Index first, Index count,
            DecisionSums& sums) const {
     for (Index start = 0; start < count; start += span) {

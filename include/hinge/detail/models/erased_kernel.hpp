@@ -47,8 +47,8 @@ struct ErasedKernel {
     return parts.empty() ? rebuild(*this, point.for_kernel()) : *this;
   }
 
-  /// Gives gamma(leaf, its description in `other`) to each leaf that lacks one. `other` is a kernel
-  /// of the same shape; where the shape differs, leaves are left alone.
+  /// Sets each gamma that is unset to gamma(the leaf, the same leaf of `other`). Where `other` has
+  /// another shape, the leaves are left alone.
   void fill_gammas(const BuiltinKernel& other,
                    FunctionRef<double(const ErasedKernel&, const BuiltinKernel&)> gamma) {
     if (!traits.lacks_gamma || parts.size() != other.parts.size()) return;
@@ -143,8 +143,7 @@ ErasedKernel erase_kernel(const K& kernel) {
   } else if constexpr (std::same_as<K, BuiltinKernel>) {
     return erase_builtin(kernel);
   } else {
-    return erase_leaf<Eigen::VectorXd>(
-        BuiltinKernel(kernel).as<K>());  // which turns sigma into gamma
+    return erase_leaf<Eigen::VectorXd>(BuiltinKernel(kernel).as<K>());  // turns sigma into gamma
   }
 }
 

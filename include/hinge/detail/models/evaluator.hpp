@@ -111,10 +111,9 @@ class LinearForms {
 /// Turns samples into their machines' decision values. Prediction and cross-validation both use it.
 class Evaluator {
  public:
-  /// The machines' support vectors are the training rows `support`, and the matrix has them as its
-  /// rows `points`. With no points, the machines' sums are linear in the row. `new_rows` says
-  /// whether samples will come from outside the matrix. All but the last two arguments must outlive
-  /// it.
+  /// The support vectors are the training rows `support`, which are the matrix's rows `points`.
+  /// With no points, the sums are linear in the row. `new_rows` says whether samples will come from
+  /// outside the matrix. The machines, the matrix and the points must outlive it.
   Evaluator(const std::vector<Machine>& machines, const KernelMatrix& matrix, Indices support,
             Indices points, bool new_rows, Threads threads)
       : machines_(machines), matrix_(matrix), points_(points) {

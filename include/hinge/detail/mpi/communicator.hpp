@@ -11,7 +11,7 @@ namespace hinge::detail {
 
 /// A private copy of the caller's communicator, so that neither sees the other's messages. A
 /// failure of MPI itself ends the job, as nothing could be agreed after it.
-class Communicator {
+class Communicator : NonCopyable {
  public:
   explicit Communicator(MPI_Comm parent) {
     int started = 0;
@@ -24,8 +24,6 @@ class Communicator {
     MPI_Comm_size(handle_, &size_);
   }
 
-  Communicator(const Communicator&) = delete;
-  Communicator& operator=(const Communicator&) = delete;
 
   ~Communicator() {
     if (!finalized()) MPI_Comm_free(&handle_);

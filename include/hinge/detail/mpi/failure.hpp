@@ -46,8 +46,7 @@ struct SentError {
   }
 };
 
-template <>
-inline constexpr int code_count<SentError::Type> = 3;
+constexpr CodeCount count_codes(CodesOf<SentError::Type>) { return {3}; }
 
 void fields(auto& coder, Is<SentError> auto& e) { coder(e.type, e.message, e.rows, e.resolution); }
 

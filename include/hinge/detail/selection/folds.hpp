@@ -77,8 +77,7 @@ class Folds {
     return metric_.score(scored);
   }
 
-  /// The metric on all rows at once, which stays meaningful where a fold lacks a class or has one
-  /// row.
+  /// The metric on all rows at once, which has a meaning even where a fold lacks a class.
   double score(const std::vector<double>& values) const {
     const double total = score(values, all_indices(std::ssize(values)));
     require(is_finite(total), {"the metric ", metric_.name, " gave ", total});

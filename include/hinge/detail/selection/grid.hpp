@@ -114,8 +114,7 @@ inline void widen(std::vector<double>& values, const std::optional<double>& best
   if (best == values.front()) values.insert(values.begin(), *best / ratio);
 }
 
-/// The default gamma of the scaled data. A search that is stopped first tries no point, so then any
-/// value does.
+/// The default gamma of the scaled data. If the call is stopped, no point is tried, so 1 will do.
 inline double natural_gamma(const Learner& learner, Threads threads) {
   const std::vector<double>& weights = learner.targets.weights;
   double gamma = 1;
@@ -127,8 +126,7 @@ inline double natural_gamma(const Learner& learner, Threads threads) {
 }
 
 /// C acts through its product with kernel values, and in regression against the targets' spread.
-/// The values stop short of the slowest corner, which is seldom the best; the scores may lead there
-/// later.
+/// The largest values are slow and seldom best, so they are tried only if the scores lead there.
 inline std::vector<double> default_c(const Learner& learner, const TrainingTasks& tasks,
                                      Threads threads) {
   const bool regresses = learner.targets.goal == Goal::Regression;

@@ -12,8 +12,7 @@
 namespace hinge::detail {
 
 /// Trains and tests one fold at several points of a grid that share a kernel. Each task goes
-/// through the points with one solver, which starts from the last solution and keeps its gradient
-/// and cache.
+/// through the points with one solver, which keeps the last solution, its gradient and the cache.
 template <Deferred = void>
 class Path {
  public:

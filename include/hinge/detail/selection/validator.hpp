@@ -15,8 +15,7 @@ namespace hinge::detail {
 /// Consecutive points: the first, and how many.
 using Span = std::pair<Index, Index>;
 
-/// The points of each kernel, from the middle outwards, so that a search that runs out of time has
-/// tried the likeliest.
+/// The points of each kernel, from the middle outwards, so that the likeliest are tried first.
 inline std::vector<Span> by_kernel(std::span<const Parameters> points) {
   std::vector<Span> spans;
   for (Index p = 0; p < std::ssize(points); ++p) {

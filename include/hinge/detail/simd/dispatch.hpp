@@ -11,8 +11,7 @@
 #endif
 
 // One body of vector code is compiled for each instruction set, and one of them is chosen at run
-// time. The body and all that it calls are inlined into a wrapper that carries the target
-// attribute.
+// time. The body and all that it calls are inlined into a wrapper that names the target.
 namespace hinge::detail {
 
 /// Baseline is what the compiler targets anyway: SSE2 on x86-64, NEON on 64-bit Arm.

@@ -66,8 +66,7 @@ inline void add_scaled(double factor, const double* x, double* y, Index size) {
                  HINGE_INLINE_LAMBDA { add_scaled<Pack<double, Bytes>>(factor, x, y, size); });
 }
 
-/// sums[i] += weights[j] * rows[j][i] over a range of i, for each j in turn. The arrays are padded
-/// to whole vectors.
+/// sums[i] += weights[j] * rows[j][i] for each j in turn. The arrays are padded to whole vectors.
 template <std::floating_point T>
 void accumulate(std::span<const T* const> rows, const double* weights, Index first, Index count,
                 double* sums) {

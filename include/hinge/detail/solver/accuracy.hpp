@@ -35,14 +35,15 @@ inline double allowance(const DualProblem& problem, const DualSolution& solution
 
 /// The error that comes from merely storing the gradient and the linear term as doubles.
 inline double representation_error(const DualProblem& problem, const DualSolution& solution) {
+  // Prediction sums a huge w.x exactly, so the model has about six more bits than this gradient.
+  constexpr double exact_sum_gain = 64;
   double largest = 0;
   for (Index v = 0; v < std::ssize(problem.variables); ++v) {
     const double size =
         std::max(std::abs(solution.gradient[v]), std::abs(problem.variables[v].linear));
-    // Prediction sums a huge w.x exactly, so the model is more accurate than this gradient.
     const bool is_w_dot_x = !solution.w.empty() && problem.variables[v].linear == 0;
-    largest =
-        std::max(largest, 1e-15 * size - (is_w_dot_x ? 64 : 1) * allowance(problem, solution, v));
+    const double allowed = (is_w_dot_x ? exact_sum_gain : 1) * allowance(problem, solution, v);
+    largest = std::max(largest, 1e-15 * size - allowed);
   }
   return largest;
 }

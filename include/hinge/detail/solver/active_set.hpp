@@ -63,8 +63,7 @@ class ActiveSet {
   }
 
  private:
-  // As shares of the largest kernel value: a pivot that is clearly above rounding, and the least
-  // one.
+  // A pivot clearly above rounding, and the least one, as shares of the largest kernel value.
   static constexpr double safe_pivot = 1e-9;
   static constexpr double least_pivot = 2e-15;
   // What line_search returns if no variable reached a bound.

@@ -12,8 +12,7 @@ namespace hinge::detail {
 
 /// The Cholesky factor H = U'U of a positive definite matrix that gains and loses rows, each in
 /// quadratic time. It also keeps the solutions of U'u = a for two vectors a, called the borders,
-/// which gain and lose entries with H. Vectors that are passed in are padded with zeros to
-/// stride().
+/// which gain and lose entries with H. Arguments must be padded with zeros to stride().
 class Cholesky {
  public:
   explicit Cholesky(Index capacity)

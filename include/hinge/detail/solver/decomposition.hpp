@@ -29,8 +29,7 @@ inline void add_product_at(KernelCache& cache, Indices points, Indices distinct,
 
 /// Solves a large problem through subsets of its variables, at two scales. A round improves a
 /// working set of the worst violators. Shrinking improves all unsettled variables, by rounds of its
-/// own. Both hold the other variables fixed, and then update their gradient once, by the net
-/// change.
+/// own. Both hold the other variables fixed, and update their gradient once at the end.
 class Decomposition {
  public:
   static constexpr Index one_block = 512;  ///< A problem up to this size is not decomposed.

@@ -41,8 +41,7 @@ class KernelSolver final : public DualSolver {
     recompute(problem, single ? Arithmetic::Single : Arithmetic::Double);
   }
 
-  /// The start is a multiple of the last solution plus a remainder, and only that needs kernel
-  /// values.
+  /// The start is a multiple of the last solution plus a remainder. Only that needs kernel values.
   void rescale_gradient(const DualProblem& problem, const std::vector<DualVariable>& last,
                         const std::vector<double>& before) {
     const std::vector<double>& values = solution_.values;

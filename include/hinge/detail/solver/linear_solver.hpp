@@ -9,18 +9,16 @@
 
 namespace hinge::detail {
 
-/// The solver for the linear kernel. It keeps w, from which one pass over the data gives the
-/// gradient.
+/// The solver for the linear kernel. It keeps w, so the gradient costs one pass over the data.
 class LinearSolver final : public DualSolver {
  public:
   using DualSolver::DualSolver;
 
  private:
-  static constexpr double growth = 8;  ///< Of C in a stage. It is exact, so values stay on bounds.
-  static constexpr double stage_slack =
-      50;  ///< How many times the target a stage may end above it.
-  static constexpr double modest =
-      4;  ///< The mean C |x|^2 up to which coordinate descent is quick.
+  /// The factor of C from one stage to the next. A power of two keeps values on their bounds.
+  static constexpr double growth = 8;
+  static constexpr double stage_slack = 50;  ///< A stage's target, as a multiple of the last one's.
+  static constexpr double modest = 4;  ///< Up to this mean C |x|^2, coordinate descent is quick.
   static constexpr Index many_features = 1000;  ///< More variables may be free than a block holds.
 
   /// Brings a large problem near its optimum. Coordinate descent does that quickly while C |x|^2 is

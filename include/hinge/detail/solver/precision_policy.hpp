@@ -27,8 +27,8 @@ class PrecisionPolicy {
   using Arithmetic = DualSolution::Arithmetic;
 
   /// Single precision is safe while the variables are small, and they may end far below their
-  /// bounds. So if kernel values are expensive, or the target is not known yet, it goes by the
-  /// variables' present size, and switches when one grows. Otherwise it goes by their bounds.
+  /// bounds. If kernel values are expensive, or the target is not known yet, start in single and
+  /// switch when a variable grows. Otherwise, use single only if it would do at the bounds.
   PrecisionPolicy(const KernelMatrix& matrix, const DualProblem& problem, bool knows_target)
       : error_(matrix.estimates().single_error),
         bound_(largest_bound(problem)),
