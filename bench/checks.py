@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.metrics.pairwise import euclidean_distances, pairwise_distances, pairwise_kernels
 
 
 def unpack_pairs(solution, y):
@@ -31,6 +31,25 @@ def unpack_pairs(solution, y):
     ]
 
 
+def kernel_matrix(job, x, z, threads=1):
+    """K(x, z) by scikit-learn's functions, for the checks and for its own precomputed kernels."""
+    name, gamma = job["kernel"], job["gamma"]
+    if name == "rational":
+        alpha = job["alpha"]
+        return (1 + gamma / alpha * euclidean_distances(x, z, squared=True)) ** -alpha
+    if name == "sum":
+        return sum(pairwise_kernels(x, z, "rbf", gamma=each) for each in (gamma, gamma / 2))
+    if name == "intersection":  # min(a, b) = (a + b - |a - b|) / 2, which has a compiled loop
+        values = pairwise_distances(x, z, "manhattan", n_jobs=threads)
+        values -= np.asarray(x.sum(axis=1)).reshape(-1, 1)
+        values -= np.asarray(z.sum(axis=1)).reshape(1, -1)
+        values *= -0.5
+        return values
+    name = {"lambda": "laplacian", "chi-squared": "chi2"}.get(name, name)
+    settings = {key: job[key] for key in ("gamma", "degree", "coef0")}
+    return pairwise_kernels(x, z, name, filter_params=True, n_jobs=threads, **settings)
+
+
 def kernel_times(job, x, rows, support, weights):
     """K(x[rows], x[support]) @ weights."""
     if job["kernel"] == "linear":
@@ -38,11 +57,9 @@ def kernel_times(job, x, rows, support, weights):
     if job["kernel"] == "precomputed":
         return x[np.ix_(rows, support)] @ weights
     vectors = x[support]
-    settings = {key: job[key] for key in ("gamma", "degree", "coef0")}
 
     def block(part):
-        values = pairwise_kernels(x[part], vectors, job["kernel"], filter_params=True, **settings)
-        return values @ weights
+        return kernel_matrix(job, x[part], vectors) @ weights
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return np.vstack(list(pool.map(block, np.array_split(rows, 1 + len(rows) // 400))))

@@ -21,7 +21,7 @@ DEFAULTS = {
     "cs": [2.0**k for k in range(-5, 16, 2)], "gammas": [2.0**k for k in range(-15, 4, 2)],
     "folds": 5, "tolerance": 1e-3, "cache_mb": 1024, "threads": len(os.sched_getaffinity(0)),
     "precision": "float64", "sparse": False, "commands": [], "expected_error": None,
-    "repeat_seconds": 0.3,
+    "repeat_seconds": 0.3, "alpha": 1.5, "count_values": False, "matrix_threads": 1,
 }  # fmt: skip
 RUNS = 3
 SLOW = 8  # seconds; if hinge or the fastest peer is slower, each runs once
@@ -60,10 +60,15 @@ def programs(name, library, *commands, **settings):
 
 HINGE = Contender("hinge", "hinge_worker")
 ONE_THREAD = Contender("hinge, one thread", "hinge_worker", {"threads": 1})
+BUILTIN_RBF = Contender("hinge, RBF", "hinge_worker", {"kernel": "rbf"})
 LIBSVM = Contender("LIBSVM", "libsvm_worker", {"library": "libsvm"})
 LIBLINEAR = Contender("LIBLINEAR", "libsvm_worker", {"library": "liblinear"})
 SKLEARN = Contender("scikit-learn", "python", {"library": "sklearn", "sparse": False})
 SKLEARN_SPARSE = Contender("scikit-learn sparse", "python", {"library": "sklearn", "sparse": True})
+# scikit-learn's sparse distances use every core unasked, and its dense ones do not.
+SKLEARN_THREADED = Contender(
+    "scikit-learn", "python", SKLEARN.settings | {"matrix_threads": DEFAULTS["threads"]}
+)
 PANDAS = Contender("pandas", "python", {"library": "pandas"})
 GRID_SCRIPT = Contender("LIBSVM's grid script", "python", {"library": "grid script"})
 ONEDAL = [onedal(p, layout) for p in ("float32", "float64") for layout in ("dense", "sparse")]

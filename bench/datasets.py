@@ -50,6 +50,18 @@ class Recipe:
     def first(self, rows):
         return self.then(lambda data: data.first(rows))
 
+    def tested_on(self, rows):
+        return self.then(
+            lambda data: replace(data, test_x=data.test_x[:rows], test_y=data.test_y[:rows])
+        )
+
+    def only(self, classes):
+        def choose(data):
+            train, test = (np.isin(y, classes) for y in (data.y, data.test_y))
+            return Data(data.x[train], data.y[train], data.test_x[test], data.test_y[test])
+
+        return self.then(choose)
+
     def against_rest(self, classes):
         def sign(y):
             return np.where(np.isin(y, classes), 1.0, -1.0)

@@ -1,12 +1,15 @@
 // hinge's side of the benchmark: one job, through the public interface.
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <exception>
 #include <hinge/hinge.hpp>
 #include <iostream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "../tests/support/user_kernels.hpp"
 #include "harness.hpp"
 
 namespace {
@@ -34,6 +37,9 @@ hinge::BuiltinKernel kernel_of(const Json& job) {
   if (name == "poly") return hinge::Polynomial{job.at("degree"), gamma, job.at("coef0")};
   if (name == "sigmoid") return hinge::Sigmoid{gamma, job.at("coef0")};
   if (name == "precomputed") return hinge::Precomputed{};
+  if (name == "laplacian") return hinge::Laplacian{gamma};
+  if (name == "chi-squared") return hinge::ChiSquared{gamma};
+  if (name == "intersection") return hinge::Intersection{};
   return hinge::Rbf{gamma};
 }
 
@@ -71,6 +77,53 @@ void time_training(Harness& harness, const auto& train) {
   const Part test("test");
   if (harness.job.at("work") == "train") harness.result["machines"] = machines_as_json(model);
   record_predictions(harness, model.predict(view<Matrix>(test)));
+}
+
+/// Counts the values that a kernel computes, with the lanes that only pad a vector.
+template <hinge::SumKernel K>
+struct Counted {
+  using Sum = typename K::Sum;
+  K kernel;
+  std::atomic<long>* values;
+
+  template <hinge::Numbers Lanes>
+  auto profile(const Lanes& sum) const {
+    *values += Lanes::size;
+    return kernel.profile(sum);
+  }
+};
+
+/// Times a kernel, and counts its values in a second training, since counting is slow.
+template <class Matrix>
+void time_values(Harness& harness, const Part& part) {
+  const Json& job = harness.job;
+  const hinge::SoftMargin formulation{job.at("c")};
+  const hinge::Options options = options_of(job);
+  const auto x = view<Matrix>(part);
+  std::atomic<long> values = 0;
+  const auto counted = [&]<class K>(const K& kernel) { return Counted<K>{kernel, &values}; };
+  const auto time = [&](const auto& kernel, const auto& counting) {
+    time_training<Matrix>(harness,
+                          [&] { return hinge::train(formulation, kernel, x, part.y, options); });
+    if (!job.at("check")) return;
+    const auto model = hinge::train(formulation, counting, x, part.y, options);
+    if (machines_as_json(model) != harness.result.at("machines")) {
+      throw std::runtime_error("counting the kernel values changed the model");
+    }
+    harness.result["kernel_values"] = values.load();
+  };
+
+  const double gamma = job.at("gamma");
+  const hinge::Rbf rbf{gamma};
+  if (job.at("kernel") == "rational") {
+    const hinge::test::RationalQuadratic rational{.alpha = job.at("alpha"), .gamma = gamma};
+    time(rational, counted(rational));
+  } else if (job.at("kernel") == "sum") {
+    const hinge::Rbf wider{gamma / 2};
+    time(rbf + wider, counted(rbf) + wider);
+  } else {
+    time(rbf, counted(rbf));
+  }
 }
 
 template <class Matrix>
@@ -140,7 +193,7 @@ void run(Harness& harness, const Part& part) {
       return time_grid(harness, hinge::EpsilonSvr{c, job.at("epsilon")}, x, part.y);
     }
     if (work == "grid") return time_grid(harness, hinge::SoftMargin{}, x, part.y);
-    if (job.at("kernel") == "laplacian") {
+    if (job.at("kernel") == "lambda") {
       const auto laplacian = [gamma = *kernel.gamma](const auto& a, const auto& b) {
         return std::exp(-gamma * (a - b).template lpNorm<1>());
       };
@@ -148,6 +201,7 @@ void run(Harness& harness, const Part& part) {
           [&] { return hinge::train(hinge::SoftMargin{c}, laplacian, x, part.y, options); });
     }
   }
+  if (job.at("count_values")) return time_values<Matrix>(harness, part);
   if (work == "calibrate") {
     return time(
         [&] { return hinge::train_calibrated(hinge::SoftMargin{c}, kernel, x, part.y, options); });

@@ -12,7 +12,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import report
-from contenders import DEFAULTS, ONE_THREAD, Race, fastest, measure_peak
+from contenders import DEFAULTS, HINGE, Race, fastest, measure_peak
 from datasets import Unavailable
 from workloads import QUICK, SECTIONS
 
@@ -25,7 +25,7 @@ PUBLISHED = ROOT / "bench/results.json"
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="sections and rows to run (default: all)")
+    add("names", nargs="*", metavar="NAME", help="sections and rows to run or publish (default: all)")
     add("--quick", action="store_true", help="run a few small rows")
     add("--list", action="store_true", help="name the sections and rows")
     add("--hinge-only", action="store_true", help="keep the peers' times from earlier runs")
@@ -96,7 +96,8 @@ def run_row(row, earlier_peers, arguments):
         data = data.thinned(arguments.max_rows)
     winner = fastest(earlier_peers)
     peers = sorted(row.peers, key=lambda peer: peer.name != winner)
-    saved = earlier_peers if arguments.hinge_only and ONE_THREAD not in row.peers else {}
+    against_itself = any(peer.worker == HINGE.worker for peer in peers)
+    saved = earlier_peers if arguments.hinge_only and not against_itself else {}
     with tempfile.TemporaryDirectory() as folder:
         return Race(row, data, Path(folder)).run(peers, arguments.cut_off, arguments.limit, saved)
 
@@ -156,7 +157,9 @@ def main():
         for section in SECTIONS:
             print(f"{section.name}:", *(row.name for row in section.rows))
     elif arguments.publish:
-        results = load(PUBLISHED) | load(LATEST)
+        chosen = {row.name for row in select(arguments)}
+        latest = {name: result for name, result in load(LATEST).items() if name in chosen}
+        results = load(PUBLISHED) | latest
         if not results:
             sys.exit("There are no results to publish: run the benchmark first.")
         save(PUBLISHED, results)

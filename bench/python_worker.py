@@ -20,10 +20,10 @@ import sklearnex.svm
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.linear_model import Perceptron
-from sklearn.metrics.pairwise import laplacian_kernel
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 
+from checks import kernel_matrix
 from harness import Harness, memory, read_part
 
 PEERS = Path(sys.prefix, "bin")
@@ -51,8 +51,9 @@ def estimator(job):
         "one_class": ("OneClassSVM", {"nu": job["nu"]}),
     }[job["method"]]
     own |= {key: job[key] for key in ("kernel", "gamma", "degree", "coef0")}
-    if job["kernel"] == "laplacian":
-        own["kernel"] = partial(laplacian_kernel, gamma=job["gamma"])
+    if job["kernel"] in ("lambda", "laplacian", "chi-squared", "intersection"):
+        # Given a function, fit computes the whole matrix and trains on it as a precomputed kernel.
+        own["kernel"] = partial(kernel_matrix, job, threads=job["matrix_threads"])
     if job["work"] == "calibrate":
         own["probability"] = True
     model = getattr(svm, name)(tol=job["tolerance"], cache_size=job["cache_mb"], **own)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from html import escape
 from statistics import geometric_mean
 
@@ -162,14 +163,22 @@ def chart(rows, results):
     ])  # fmt: skip
 
 
+def machine_lines(results):
+    """The machine of most rows, and then any other with its rows."""
+    rows = defaultdict(list)
+    for name, result in results.items():
+        rows[result["machine"]["description"]].append(f"`{name}`")
+    usual, *others = sorted(rows, key=lambda machine: -len(rows[machine]))
+    return [
+        f"Measured on {usual}.",
+        *(f"Measured instead on {other}: {', '.join(sorted(rows[other]))}." for other in others),
+    ]
+
+
 def publish(results, docs):
     """Rewrites the chart, and what stands between the markers of the page."""
     (docs / "performance.svg").write_text(chart(measured(SECTIONS[0], results), results))
-    machines = sorted({result["machine"]["description"] for result in results.values()})
-    parts = [
-        "![Speed-up of kernel training](performance.svg)",
-        *(f"Measured on {m}." for m in machines),
-    ]
+    parts = ["![Speed-up of kernel training](performance.svg)", *machine_lines(results)]
     parts += [section_text(section, results) for section in SECTIONS if measured(section, results)]
     page = docs / "performance.md"
     before, _, after = re.split(

@@ -1,6 +1,6 @@
 """A target takes a row's result and all results, and gives (its text, whether it is met)."""
 
-from contenders import fastest, time_of
+from contenders import BUILTIN_RBF, fastest, time_of
 
 
 def speedup(result):
@@ -23,6 +23,29 @@ def is_precise(contender, tolerance):
 def optimum(objective):
     def target(result, _):
         return f"objective {objective}", abs(result["hinge"]["objective"] / objective - 1) < 1e-5
+
+    return target
+
+
+def same_optimum(result, results):
+    """As the fastest peer's."""
+    peer = result["peers"].get(fastest(result["peers"]), {})
+    if "objective" not in peer:
+        return "the same optimum (needs a peer's model)", False
+    return "the same optimum", optimum(peer["objective"])(result, results)[1]
+
+
+def per_value(factor):
+    """Two kernels pose two problems, so their times compare only for as many kernel values."""
+
+    def target(result, _):
+        hinge, rbf = result["hinge"], result["peers"][BUILTIN_RBF.name]
+        if "kernel_values" not in rbf:
+            return "time per kernel value (needs RBF's)", False
+        own, builtin = (each["seconds"] / each["kernel_values"] for each in (hinge, rbf))
+        counts = " and ".join(f"{each['kernel_values'] / 1e6:.1f}" for each in (hinge, rbf))
+        figures = f"{own / builtin:.2f}×, from {counts} million values"
+        return f"time per value within {factor:g}× RBF's ({figures})", own <= factor * builtin
 
     return target
 

@@ -3,11 +3,12 @@
 # fmt: off
 from dataclasses import dataclass
 
-from contenders import (GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER, ONE_THREAD, ONEDAL,
-                        PANDAS, SKLEARN, SKLEARN_SPARSE, programs)
+from contenders import (BUILTIN_RBF, GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER,
+                        ONE_THREAD, ONEDAL, PANDAS, SKLEARN, SKLEARN_SPARSE, SKLEARN_THREADED,
+                        programs)
 from datasets import clusters, documents, fashion, public, test_input, waves
-from targets import (faster, fits_memory, linear_from, no_allocation, optimum, reads_at, scales,
-                     share_of_peak)
+from targets import (faster, fits_memory, linear_from, no_allocation, optimum, per_value, reads_at,
+                     same_optimum, scales, share_of_peak)
 
 
 class Row:
@@ -38,9 +39,13 @@ svmguide1, cpusmall = public("svmguide1").scaled(), public("cpusmall").scaled()
 letter2 = letter.against_rest(range(1, 14))
 fashion2 = fashion.against_rest([0, 2, 3, 5, 8])
 overlap = clusters(10_000, spread=0.9)
+# Small, since scikit-learn computes every kernel value, for the test part too.
+shirts = fashion.only([0, 6]).first(4000).tested_on(1000)
+a9a_part = a9a.first(5000).tested_on(1000)
 
 ALL = [*ONEDAL, LIBSVM, SKLEARN]
 SMALL = [LIBSVM, *ONEDAL, SKLEARN]
+PRECOMPUTING = [SKLEARN_SPARSE, SKLEARN_THREADED]
 FASHION = {"c": 10, "gamma": 0.0102}
 LETTER = {"c": 16, "gamma": 4}
 SVM_TRAIN = "svm-train -q -c 16 -g 4 -m {cache_mb} train.svm model"
@@ -62,6 +67,18 @@ SECTIONS = [
         Row("fashion-10k", "Fashion-MNIST, 10,000 rows, C 10, γ 0.0102", fashion.first(10_000), ALL, faster(2), **FASHION),
         Row("fashion-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), ALL, faster(2), **FASHION),
         Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, [*ONEDAL, SKLEARN], faster(2), **FASHION),
+    ]),
+    Section("other-kernels", "Other kernels", [
+        Row("rational-dense", "a user's rational quadratic, letter, two classes", letter2, [BUILTIN_RBF], per_value(1.3), kernel="rational", count_values=True, **LETTER),
+        Row("rational-sparse", "a user's rational quadratic, a9a, 16,000 rows", a9a.first(16_000), [BUILTIN_RBF], per_value(1.3), kernel="rational", count_values=True, gamma=0.05),
+        Row("sum-dense", "a sum of two RBF kernels, letter, two classes", letter2, [BUILTIN_RBF], per_value(2.2), kernel="sum", count_values=True, **LETTER),
+        Row("sum-sparse", "a sum of two RBF kernels, a9a, 16,000 rows", a9a.first(16_000), [BUILTIN_RBF], per_value(2.2), kernel="sum", count_values=True, gamma=0.05),
+        Row("laplacian-dense", "Laplacian, Fashion-MNIST, 4,000 shirts and T-shirts", shirts, PRECOMPUTING, faster(5), same_optimum, kernel="laplacian", c=10, gamma=0.005),
+        Row("laplacian-sparse", "Laplacian, a9a, 5,000 rows", a9a_part, PRECOMPUTING, faster(5), same_optimum, kernel="laplacian", gamma=0.05),
+        Row("chi-squared-dense", "chi-squared, Fashion-MNIST, 4,000 shirts and T-shirts", shirts, [SKLEARN_THREADED], faster(5), same_optimum, kernel="chi-squared", c=10, gamma=0.01),
+        Row("chi-squared-sparse", "chi-squared, a9a, 5,000 rows", a9a_part, [SKLEARN_THREADED], faster(5), same_optimum, kernel="chi-squared", gamma=0.05),
+        Row("intersection-dense", "intersection, Fashion-MNIST, 4,000 shirts and T-shirts", shirts, PRECOMPUTING, faster(5), same_optimum, kernel="intersection", c=0.1),
+        Row("intersection-sparse", "intersection, a9a, 5,000 rows", a9a_part, PRECOMPUTING, faster(5), same_optimum, kernel="intersection", c=0.1),
     ]),
     Section("linear", "Linear kernel", [
         Row("linear-a9a", "a9a, C 1", a9a, ALL, faster(15), kernel="linear"),
@@ -121,7 +138,7 @@ SECTIONS = [
         Row("polynomial", "cubic kernel, generated", overlap, ALL, faster(1), kernel="poly", gamma=0.05, coef0=1),
         Row("sigmoid", "sigmoid kernel, a9a", a9a.first(10_000), ALL, faster(1), kernel="sigmoid", gamma=0.01),
         Row("precomputed", "precomputed kernel, generated", overlap.first(4000).gram(0.05), [SKLEARN], faster(1), kernel="precomputed", c=10),
-        Row("lambda", "Laplacian kernel as a lambda, generated", overlap.first(5000), [SKLEARN], faster(1), kernel="laplacian", gamma=0.05),
+        Row("lambda", "Laplacian kernel as a lambda, generated", overlap.first(5000), [SKLEARN], faster(1), kernel="lambda", gamma=0.05),
         Row("c-1e4", "C 10⁴, generated", clusters(4000, features=6, spread=0.4), SMALL, faster(1), c=1e4, gamma=0.2),
         Row("c-1e6", "C 10⁶, generated", clusters(1000, features=6, spread=0.4), SMALL, faster(1), c=1e6, gamma=0.2),
         Row("gamma-small", "γ 10⁻⁵, generated", overlap, ALL, faster(1), c=100, gamma=1e-5),
