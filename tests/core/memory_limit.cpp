@@ -1,4 +1,4 @@
-#include "hinge/detail/core/memory_limit.hpp"
+#include "hinge/detail/core/memory.hpp"
 
 #include <filesystem>
 #include <initializer_list>

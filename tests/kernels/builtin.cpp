@@ -19,10 +19,11 @@ TEST_CASE("Each built-in kernel follows its formula, on dense and sparse samples
   check(Eigen::SparseVector<double>(x.sparseView()), Eigen::SparseVector<double>(z.sparseView()));
 }
 
-TEST_CASE("The kernels for histograms follow their formulas, and take 0 / 0 for 0") {
+TEST_CASE("The kernels of other sums follow their formulas, and take 0 / 0 for 0") {
   const Eigen::Vector4d x(1, 0, 2, 0);
   const Eigen::Vector4d z(3, 0, 0.5, 2);
   CHECK(hinge::Intersection{}(x, z) == 1.5);
+  CHECK_THAT(hinge::Laplacian{0.5}(-x, z), WithinRel(std::exp(-0.5 * (4 + 2.5 + 2)), 1e-15));
   CHECK_THAT(hinge::ChiSquared{0.5}(x, z), WithinRel(std::exp(-0.5 * (1 + 0.9 + 2)), 1e-15));
   CHECK_THROWS_WITH(hinge::Intersection{}(-x, z), ContainsSubstring("no negative values"));
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "hinge/hinge.hpp"
+#include "hinge/io/libsvm_model.hpp"
 #include "support/catch.hpp"
 #include "support/synthetic.hpp"
 
@@ -42,6 +43,7 @@ TEST_CASE("A user's formulation trains, tunes and is saved, with any kernel") {
   const auto loaded = load_model<Regressor<>>(file);
   CHECK(loaded.recipe() == Recipe{.method = Method::Custom, .c = 10, .tolerance = 1e-3});
   CHECK(loaded.predict(x) == model.predict(x));
+  CHECK(to_libsvm(loaded).regresses());
   const auto tuned = tune(Quantile{}, kernel, x, y, {.grid = {.c = {1e-6, 1}}, .refine = false});
   CHECK(tuned.model.recipe().c == 1);
 }

@@ -20,6 +20,7 @@ TEST_CASE("A default gamma is the reciprocal of the mean distance from the mean 
     return dense;
   };
   CHECK_THAT(gamma(Rbf{}), WithinRel(3.0 / (4 + 4 + 4 + 4 + 16), 1e-14));
+  CHECK_THAT(gamma(Laplacian{}), WithinRel(3.0 / (2 + 2 + 2 + 2 + 4), 1e-14));
   CHECK_THAT(gamma(ChiSquared{}), WithinRel(3 / (4.0 / 2 + 4.0 / 6 + 1 + 1 + 16.0 / 10), 1e-14));
   CHECK_THAT(train(SoftMargin{}, RationalQuadratic{}, x, y).kernel().gamma.value(),
              WithinRel(gamma(Rbf{}), 1e-14));

@@ -97,7 +97,8 @@ void check_on_histograms(const auto& kernel, const BuiltinKernel& plain) {
 }
 
 TEST_CASE("Every formulation is optimal with the kernels of other sums", "[isa]") {
-  const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), ChiSquared{0.4}, Intersection{});
+  const BuiltinKernel kernel =
+      GENERATE(as<BuiltinKernel>(), ChiSquared{0.4}, Intersection{}, Laplacian{0.3});
   check_on_histograms(kernel, kernel);
 }
 

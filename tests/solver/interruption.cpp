@@ -51,7 +51,7 @@ TEST_CASE(
     detail::Monitor monitor({.shrinking = shrinking});
     Countdown deadline(monitor, looks);
     detail::KernelCache cache(*prepared.matrix, 1 << 24, {1, &deadline});
-    const auto made = detail::make_solver(cache, monitor);
+    const auto made = prepared.make_solver(cache, monitor);
     DualSolver& solver = *made;
     if (!detail::completes([&] { solver.solve(problem, std::vector<double>(rows)); })) continue;
     const DualSolution& solution = solver.solution();

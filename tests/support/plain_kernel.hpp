@@ -71,10 +71,12 @@ inline Exact plain_kernel(const BuiltinKernel& kernel, const PlainRow& x, const 
     if (kernel.type == KernelType::ChiSquared)
       other += (left - right) * (left - right) / (left + right);
     if (kernel.type == KernelType::Intersection) other += std::min(left, right);
+    if (kernel.type == KernelType::Laplacian) other += std::abs(left - right);
   }
   if (kernel.type == KernelType::Linear) return product;
   if (kernel.type == KernelType::Intersection) return other;
-  if (kernel.type == KernelType::ChiSquared) return std::exp(-kernel.gamma.value() * other);
+  if (kernel.type == KernelType::ChiSquared || kernel.type == KernelType::Laplacian)
+    return std::exp(-kernel.gamma.value() * other);
   if (kernel.type == KernelType::Custom) {
     if (!kernel.gamma) return std::exp(-std::sqrt(distance));
     return std::pow(1 + *kernel.gamma * distance / kernel.coef0, Exact(-kernel.coef0));

@@ -58,7 +58,7 @@ HINGE_NOINLINE inline std::string join(MessageParts parts) {
   return message;
 }
 
-[[noreturn]] HINGE_NOINLINE inline void fail(MessageParts parts) { throw Error(join(parts)); }
+[[noreturn]] HINGE_RARE inline void fail(MessageParts parts) { throw Error(join(parts)); }
 
 /// Throws an Error unless the condition holds, as in require(n > 0, {"n is ", n}).
 inline void require(bool condition, MessageParts parts) {

@@ -102,7 +102,7 @@ class Scaling {
     x.for_each_row(threads, [&](Index i) {
       detail::Scratch<double> values(room_for(x.row(i)));
       detail::Scratch<int> columns(room_for(x.row(i)));
-      apply(x.row(i), values.data(), columns.data()).for_each([&](Index column, double value) {
+      apply(x.row(i), values.data(), columns.data()).walk([&](Index column, double value) {
         scaled.add(column, value);
       });
       scaled.end_row();

@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-#include "hinge/detail/io/replace_file.hpp"
+#include "hinge/detail/io/output_file.hpp"
 
 // Opening and writing files, with errors that name the file and the cause.
 namespace hinge {

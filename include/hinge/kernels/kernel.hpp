@@ -5,7 +5,7 @@
 #include <span>
 
 #include "hinge/detail/data/eigen.hpp"
-#include "hinge/detail/simd/functions.hpp"
+#include "hinge/detail/simd/lanes.hpp"
 #include "hinge/kernels/sums.hpp"
 
 // The two ways to write a kernel: as a profile of a sum over the features, or as any callable.

@@ -3,9 +3,11 @@
 #include <concepts>
 #include <type_traits>
 
-#include "hinge/detail/learners/erased_formulation.hpp"
+#include "hinge/detail/learners/calibrator.hpp"
+#include "hinge/detail/solver/linear_solver.hpp"
 
 // The arguments of the run-time calls. Each is made from the usual types, and hides which it was.
+// Each also brings the code that it needs, so a program compiles only what it uses.
 namespace hinge {
 
 // NOLINTBEGIN(google-explicit-constructor): callers pass the usual types.
@@ -29,9 +31,13 @@ struct AnyKernel {
 
   template <KernelPart K, std::copy_constructible Sample>
   AnyKernel(const K& kernel, std::type_identity<Sample>)
-      : erased(detail::erase_kernel<Sample, std::decay_t<K>>(kernel)) {}
+      : erased(detail::erase_kernel<Sample, std::decay_t<K>>(kernel)) {
+    if constexpr (std::same_as<K, Linear> || std::same_as<K, BuiltinKernel>)
+      linear_engine = detail::linear_engine<>;
+  }
 
   detail::ErasedKernel erased;
+  detail::Engine (*linear_engine)(const detail::Samples&, bool, detail::Threads) = nullptr;
 };
 
 /// A view of x, for the length of a call.
@@ -57,6 +63,16 @@ struct AnyLabels {
 
   const void* source = nullptr;
   void (*read)(const void*, detail::Targets&) = nullptr;
+};
+
+/// A Calibration, an optional one, or `{}` for none.
+struct AnyCalibration {
+  AnyCalibration() = default;
+  template <std::convertible_to<std::optional<Calibration>> C>
+  AnyCalibration(const C& given) : wanted(given), calibrator(detail::make_calibrator<>) {}
+
+  std::optional<Calibration> wanted;
+  detail::Calibrate (*calibrator)(const Calibration&, const detail::Targets&, bool) = nullptr;
 };
 
 // NOLINTEND(google-explicit-constructor)

@@ -33,8 +33,9 @@ Definiteness check_semidefinite(const K& kernel, const X& x, double tolerance = 
     Eigen::MatrixXd values = detail::symmetric_matrix(data, tolerance);
     // Each row's shift is in proportion to its diagonal entry, as its rounding errors are.
     const double least = std::max(1e-100, 1e-6 * detail::largest_size(data.matrix->diagonal()));
-    values.diagonal() += tolerance * values.diagonal().cwiseAbs().cwiseMax(least);
-    const Eigen::VectorXd v = detail::indefinite_direction(values).normalized();
+    for (Index i = 0; i < rows; ++i)
+      values(i, i) += tolerance * std::max(std::abs(values(i, i)), least);
+    const Eigen::VectorXd v = detail::indefinite_direction<double>(values).normalized();
     if (v.size() == 0) return {};
     const std::vector<Index> all = detail::all_indices(rows);
     Eigen::VectorXd product = Eigen::VectorXd::Zero(rows);

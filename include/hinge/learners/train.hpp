@@ -13,7 +13,7 @@ namespace hinge {
 template <detail::Deferred = void>
 AnyModel train_any(const AnyFormulation& formulation, const AnyKernel& kernel, const AnyFeatures& x,
                    const AnyLabels& y = {}, const Options& options = {},
-                   const std::optional<Calibration>& calibration = std::nullopt) {
+                   const AnyCalibration& calibration = {}) {
   return options.scheduler().together([&] {
     return detail::train_model({formulation, kernel, x, y, options, calibration});
   });

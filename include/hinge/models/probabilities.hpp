@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "hinge/detail/core/buffers.hpp"
+#include "hinge/detail/core/memory.hpp"
 #include "hinge/detail/simd/vector_ops.hpp"
 #include "hinge/models/machine.hpp"
 #include "hinge/models/recipe.hpp"

@@ -13,10 +13,12 @@ namespace hinge {
 /// `classes`, a quantity, or 1 for normal and -1 for novel. A novelty detector's score is the share
 /// of rows that it accepts.
 template <detail::Deferred Later = void>
-CrossValidation<Eigen::VectorXd> cross_validate_any(
-    const AnyFormulation& formulation, const AnyKernel& kernel, const AnyFeatures& x,
-    const AnyLabels& y, const Validation& validation = {}, const Options& options = {},
-    const std::optional<Calibration>& calibration = std::nullopt) {
+CrossValidation<Eigen::VectorXd> cross_validate_any(const AnyFormulation& formulation,
+                                                    const AnyKernel& kernel, const AnyFeatures& x,
+                                                    const AnyLabels& y,
+                                                    const Validation& validation = {},
+                                                    const Options& options = {},
+                                                    const AnyCalibration& calibration = {}) {
   return options.scheduler().together([&] {
     const detail::Learner learner(formulation, kernel, x, y, options, calibration);
     const detail::Folds folds(detail::with_metric(validation, learner.targets.goal),

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "hinge/core/error.hpp"
-#include "hinge/detail/core/memory_limit.hpp"
+#include "hinge/detail/core/memory.hpp"
 
 namespace hinge {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/detail/solver/accuracy.hpp"
 #include "hinge/detail/solver/decomposition.hpp"
+#include "hinge/detail/solver/precision.hpp"
 
 namespace hinge {
 
@@ -71,7 +71,7 @@ class DualSolver : detail::NonCopyable {
 
   double tolerance() const { return monitor_.options().tolerance; }
 
-  [[noreturn]] void give_up(const DualProblem& problem, const char* how) const {
+  [[noreturn]] HINGE_RARE void give_up(const DualProblem& problem, const char* how) const {
     // Scaled features seldom give larger values, even when there are thousands of them.
     constexpr double ordinary = 1e4;
     const double largest = detail::largest_kernel_value(matrix(), problem);

@@ -96,12 +96,10 @@ class CombinedMatrix final : public KernelMatrix {
   /// Fills `out` from the values that compute(k, array) gives for each part k.
   void combine(Index size, double* out, FunctionRef<void(std::size_t, double*)> compute) const {
     compute(0, out);
-    Eigen::Map<Eigen::ArrayXd> values(out, size);
-    if (parts_.size() == 1) return void(values *= factor_);
-    Scratch<double> memory(size);
-    compute(1, memory.data());
-    const Eigen::Map<const Eigen::ArrayXd> others(memory.data(), size);
-    multiplies_ ? values *= others : values += others;
+    Scratch<double> others(parts_.size() > 1 ? size : 0);
+    if (parts_.size() > 1) compute(1, others.data());
+    if (parts_.size() > 1 && !multiplies_) return add_scaled(1, others.data(), out, size);
+    for (Index k = 0; k < size; ++k) out[k] *= multiplies_ ? others[k] : factor_;
   }
 
   bool multiplies_;

@@ -119,7 +119,7 @@ class Encoding {
   void choose_storage(const Samples& x) {
     const std::vector<Index> sample = x.sampled_rows();
     for (const Index i : sample) {
-      x.row(i).for_each([&](Index column, double value) {
+      x.row(i).walk([&](Index column, double value) {
         centre_[map_.slot(column)] += value;
         row_entries_ += value != 0 ? 1 : 0;
       });
@@ -171,8 +171,7 @@ class Encoding {
     if (map_.size() <= 512) return;
     std::vector<Index> counts(map_.size());
     x.for_each_row(threads, [&](Index i) {
-      x.row(i).for_each(
-          [&](Index column, double value) { counts[map_.slot(column)] += value != 0; });
+      x.row(i).walk([&](Index column, double value) { counts[map_.slot(column)] += value != 0; });
     });
     std::vector<int> order;
     for (const bool frequent : {true, false}) {

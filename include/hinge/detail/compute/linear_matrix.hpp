@@ -29,12 +29,13 @@ class LinearMatrix final : public KernelMatrix {
  public:
   /// With `centre`, columns far from zero are measured from their middle. That changes only the
   /// bias of a problem whose coefficients sum to zero, and it keeps kernel values small.
+  template <std::same_as<Linear> K = Linear>
   LinearMatrix(const Samples& x, bool centre, Threads threads)
       : KernelMatrix(x),
         map_(ColumnMap::of(x, threads)),
         origin_(centre ? middle(x, map_) : std::vector<double>(map_.size())),
         x_(coordinates(x, threads).weighted(x.weights())),
-        encoding_(Formula(Linear{}), x_, threads) {
+        encoding_(Formula(K{}), x_, threads) {
     set_estimates({encoding_.estimates().double_cost, encoding_.estimates().double_cost});
   }
 
@@ -88,7 +89,7 @@ class LinearMatrix final : public KernelMatrix {
     std::vector<Index> count(map.size());
     const std::vector<Index> sample = x.sampled_rows();
     for (const Index i : sample) {
-      x.row(i).for_each([&](Index column, double value) {
+      x.row(i).walk([&](Index column, double value) {
         const int slot = map.slot(column);
         low[slot] = std::min(low[slot], value);
         high[slot] = std::max(high[slot], value);
@@ -124,7 +125,7 @@ class LinearMatrix final : public KernelMatrix {
     SparseRows copy;
     x.for_each_row(threads, [&](Index i) {
       auto next = moved.begin();
-      x.row(i).for_each([&](Index column, double value) {
+      x.row(i).walk([&](Index column, double value) {
         const int slot = map_.slot(column);
         for (; next != moved.end() && *next <= slot; ++next) {
           if (*next < slot) copy.add(*next, -origin_[*next]);

@@ -10,9 +10,6 @@
 
 namespace hinge::detail {
 
-/// Rows of kernel values, and the weights that multiply them, are padded to a multiple of this.
-inline constexpr Index row_padding = 16;
-
 /// The most points to pack together, and to stream past them at once: both then stay in cache.
 inline constexpr Index max_packed = 2048;
 inline constexpr Index max_streamed = 96;

@@ -20,7 +20,7 @@ class PrecomputedMatrix final : public KernelMatrix {
     if (table_.is_sparse() || strided) {
       table_ = Samples::dense<double>(size(), size(), threads, [&](Index i, double* out) {
         std::fill_n(out, size(), 0.0);
-        table.row(i).for_each([&](Index column, double value) { out[column] = value; });
+        table.row(i).walk([&](Index column, double value) { out[column] = value; });
       });
     }
     check_symmetry();

@@ -9,7 +9,7 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/detail/data/row.hpp"
-#include "hinge/detail/simd/functions.hpp"
+#include "hinge/detail/simd/lanes.hpp"
 #include "hinge/kernels/sums.hpp"
 
 // The innermost loops: sums over the features for a tile of pairs of points, and a profile of those
@@ -29,6 +29,9 @@ struct Point {
 
 template <Real T>
 using Points = std::span<const Point<T>>;
+
+/// Rows of kernel values, and the weights that multiply them, are padded to a multiple of this.
+inline constexpr Index row_padding = 16;
 
 /// The points in a panel. A panel holds their first feature, then their second, and so on.
 template <Real T>
@@ -117,8 +120,10 @@ HINGE_INLINE void sum_rows_together(Points<T> points, const T* panel, Index widt
   for (; width - c > packs / 2 * P::lanes; c += packs * P::lanes) {
     sum_in_registers<Sum, false, P, tile_rows, packs>(first, panel + c, out + c, stride);
   }
-  for (; c < width; c += P::lanes)
-    sum_in_registers<Sum, false, P, tile_rows, 1>(first, panel + c, out + c, stride);
+  if constexpr (packs * P::lanes > row_padding) {
+    for (; c < width; c += P::lanes)
+      sum_in_registers<Sum, false, P, tile_rows, 1>(first, panel + c, out + c, stride);
+  }
 }
 
 /// Adds the rare columns' sums and the offsets to one row's sums, from column `first` up to `end`.

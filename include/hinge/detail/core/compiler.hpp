@@ -6,13 +6,17 @@
 
 // What the library asks of the compiler, and how it guards against -ffast-math.
 
-// HINGE_NOINLINE keeps a rare path out of the loop that calls it.
+// HINGE_NOINLINE keeps a rare path out of the loop that calls it. HINGE_RARE also spares the
+// compiler the time of making it fast.
 #if defined(__GNUC__)
 #define HINGE_NOINLINE __attribute__((noinline))
+#define HINGE_RARE __attribute__((noinline, cold))
 #elif defined(_MSC_VER)
 #define HINGE_NOINLINE __declspec(noinline)
+#define HINGE_RARE HINGE_NOINLINE
 #else
 #define HINGE_NOINLINE
+#define HINGE_RARE
 #endif
 
 // Vector code has to be inlined into the function that selects its instruction set.

@@ -14,7 +14,7 @@
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
 #include "hinge/detail/core/indices.hpp"
-#include "hinge/detail/data/eigen_storage.hpp"
+#include "hinge/detail/data/eigen.hpp"
 
 namespace hinge::detail {
 

@@ -42,6 +42,12 @@ struct Row {
     }
   }
 
+  /// The same in one loop for every kind of storage, which is slower but a third of the code.
+  template <std::invocable<Index, double> Visit>
+  void walk(const Visit& visit) const {
+    for (Index k = 0; k < size; ++k) visit(column(k), (*this)[k]);
+  }
+
   /// The sum of term(value) over the stored values.
   template <std::invocable<double> Term>
   double sum(const Term& term) const {

@@ -13,7 +13,7 @@
 
 #include "hinge/core/concepts.hpp"
 #include "hinge/core/error.hpp"
-#include "hinge/detail/core/buffers.hpp"
+#include "hinge/detail/core/memory.hpp"
 #include "hinge/detail/core/parallel.hpp"
 #include "hinge/detail/data/row.hpp"
 
@@ -180,7 +180,7 @@ class Samples {
     }
     SparseRows copy;
     for (const Index i : chosen) {
-      row(i).for_each([&](Index column, double value) { copy.add(column, value); });
+      row(i).walk([&](Index column, double value) { copy.add(column, value); });
       copy.end_row();
     }
     return {std::move(copy), cols_};
@@ -222,7 +222,7 @@ inline void check_values(const Row& row, Index index, Index width, bool non_nega
   std::uint64_t largest = 0;
   row.for_each([&](Index, double value) { largest = std::max(largest, magnitude_bits(value)); });
   if (largest > magnitude_bits(max_value)) {
-    row.for_each([&](Index column, double value) {
+    row.walk([&](Index column, double value) {
       if (!is_usable(value)) refuse_value({"x(", index, ", ", column, ")"}, value);
     });
   }

@@ -56,7 +56,7 @@ inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const C
     const double weight = weights.empty() ? 1 : weights[i];
     if (weight == 0) return;
     total += weight;
-    x.row(i).for_each([&](Index column, double value) {
+    x.row(i).walk([&](Index column, double value) {
       if (value == 0) return;
       ColumnStatistics& statistics = columns[map.slot(column)];
       statistics.moments.add(value, weight);
@@ -92,7 +92,7 @@ inline double default_gamma(const Samples& x, std::span<const double> weights, D
     const double weight = weights.empty() ? 1 : weights[i];
     if (weight == 0) return;
     total += weight;
-    x.row(i).for_each([&](Index column, double value) {
+    x.row(i).walk([&](Index column, double value) {
       if (value != 0) of_others += weight * distance(value, means[map.slot(column)]);
     });
   });

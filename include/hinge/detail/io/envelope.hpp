@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "hinge/detail/core/buffers.hpp"
+#include "hinge/detail/core/memory.hpp"
 #include "hinge/detail/io/bytes.hpp"
 
 // The outer layer of a model file: a header, then two blocks of bytes, each under a checksum.

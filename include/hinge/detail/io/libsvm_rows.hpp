@@ -145,7 +145,7 @@ class RowParser {
     }
   }
 
-  [[noreturn]] void refuse_label(std::string_view word) const {
+  [[noreturn]] HINGE_RARE void refuse_label(std::string_view word) const {
     if (word.find_first_of(",;") != npos) {
       refuse(word, {"the label must be one number, with a decimal point if any; several labels a ",
                     "row, and CSV, are not LIBSVM's format of `label index:value ...`"});
@@ -154,7 +154,7 @@ class RowParser {
     refuse(word, {"the label ", number_fault(word)});
   }
 
-  [[noreturn]] void refuse_feature(std::string_view word) const {
+  [[noreturn]] HINGE_RARE void refuse_feature(std::string_view word) const {
     const std::size_t colon = word.find(':');
     if (colon == npos) refuse(word, {"expected index:value"});
     std::uint64_t index = 0;
@@ -171,7 +171,7 @@ class RowParser {
     refuse(word, {"the value ", number_fault(word.substr(colon + 1))});
   }
 
-  [[noreturn]] HINGE_NOINLINE void refuse(std::string_view word, MessageParts cause) const {
+  [[noreturn]] HINGE_RARE void refuse(std::string_view word, MessageParts cause) const {
     fail({name_, ", line ", line_, ": ", excerpt(word), ": ", join(cause)});
   }
 

@@ -10,7 +10,8 @@ namespace hinge::detail {
 
 /// The whole kernel matrix. A user's kernel is called on both sides of the diagonal and compared,
 /// since training reads only one side and would not notice a difference.
-inline Eigen::MatrixXd symmetric_matrix(const TrainingData& data, double tolerance) {
+template <Deferred = void>
+Eigen::MatrixXd symmetric_matrix(const TrainingData& data, double tolerance) {
   const Index n = data.x.rows();
   const bool is_custom = data.kernel.description.is_custom();
   const std::vector<Index> all = all_indices(n);
@@ -40,28 +41,30 @@ inline Eigen::MatrixXd symmetric_matrix(const TrainingData& data, double toleran
 
 /// A vector v with v'Av <= 0, or an empty one if A is positive definite. It factors A = LL' in the
 /// lower triangle, half by half, with Eigen's routines. Eigen's LLT would not say where it failed.
-template <Deferred = void>
-Eigen::VectorXd indefinite_direction(Eigen::Ref<Eigen::MatrixXd> a) {
+template <Real T>
+Eigen::VectorX<T> indefinite_direction(Eigen::Ref<Eigen::MatrixX<T>> a) {
+  using Vector = Eigen::VectorX<T>;
   const Index n = a.rows();
   if (n == 1) {
-    if (!(a(0, 0) > 0)) return Eigen::VectorXd::Ones(1);
+    if (!(a(0, 0) > 0)) return Vector::Ones(1);
     a(0, 0) = std::sqrt(a(0, 0));
     return {};
   }
   const Index half = n / 2;
   auto below = a.bottomLeftCorner(n - half, half);
   auto rest = a.bottomRightCorner(n - half, n - half);
-  Eigen::VectorXd top = indefinite_direction(a.topLeftCorner(half, half));
-  Eigen::VectorXd bottom = Eigen::VectorXd::Zero(n - half);
+  Vector top = indefinite_direction<T>(a.topLeftCorner(half, half));
+  Vector bottom = Vector::Zero(n - half);
   if (top.size() == 0) {
-    const auto upper = a.topLeftCorner(half, half).transpose().triangularView<Eigen::Upper>();
-    upper.solveInPlace<Eigen::OnTheRight>(below);
-    rest.selfadjointView<Eigen::Lower>().rankUpdate(below, -1);
-    bottom = indefinite_direction(rest);
+    const auto upper =
+        a.topLeftCorner(half, half).transpose().template triangularView<Eigen::Upper>();
+    upper.template solveInPlace<Eigen::OnTheRight>(below);
+    rest.template selfadjointView<Eigen::Lower>().rankUpdate(below, -1);
+    bottom = indefinite_direction<T>(rest);
     if (bottom.size() == 0) return {};
     top = -upper.solve(below.transpose() * bottom);
   }
-  return (Eigen::VectorXd(n) << top, bottom).finished();
+  return (Vector(n) << top, bottom).finished();
 }
 
 }  // namespace hinge::detail

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "hinge/detail/data/fit_scaling.hpp"
@@ -16,20 +17,24 @@ struct TrainingData {
   Scaling scaling;
   Samples x;
   ErasedKernel kernel;  ///< With every gamma set.
+
   std::unique_ptr<KernelMatrix> matrix = nullptr;
+  MakeSolver make_solver = nullptr;
   bool centred = false;  ///< See TrainingTask.
 };
 
 /// All that a call to train, cross_validate or tune was given. It views the caller's x.
 struct Learner {
   Learner(const AnyFormulation& any_formulation, const AnyKernel& any_kernel, const AnyFeatures& x,
-          const AnyLabels& y, Options given, const std::optional<Calibration>& wanted = {})
+          const AnyLabels& y, Options given, const AnyCalibration& any_calibration = {})
       : formulation(any_formulation.erased),
         kernel(any_kernel.erased),
         options(std::move(given)),
-        calibration(wanted),
+        calibration(any_calibration.wanted),
         features(x.read(x.source)),
-        targets{formulation.goal, row_weights(features.x.rows(), options.sample_weights.values)} {
+        targets{formulation.goal, row_weights(features.x.rows(), options.sample_weights.values)},
+        linear_engine_(any_kernel.linear_engine),
+        calibrator_(any_calibration.calibrator) {
     // A model's recipe, given back, trains the same model, unless an option says otherwise.
     const Recipe& recipe = formulation.recipe;
     if (options.multiclass == Options().multiclass) options.multiclass = recipe.multiclass;
@@ -82,12 +87,20 @@ struct Learner {
       // Moving the origin changes only the bias, if there is one and the coefficients sum to zero.
       const bool may_centre = targets.goal != Goal::Novelty && !formulation.is_primal() &&
                               formulation.recipe.method != Method::Custom;
-      data.matrix = std::make_unique<LinearMatrix>(data.x, may_centre, threads);
+      std::tie(data.matrix, data.make_solver) = linear_engine_(data.x, may_centre, threads);
     } else {
       data.matrix = data.kernel.matrix(data.x, threads);
+      data.make_solver = make_solver<KernelSolver>;
     }
     data.matrix->compute_diagonal(threads);
     return data;
+  }
+
+  /// A fold may start from the whole machine only if it will reach the one optimum, which holds no
+  /// trace of the held-out rows.
+  Calibrate calibrator(const Targets& training) const {
+    return calibrator_(*calibration, training,
+                       kernel.traits.semidefinite && !options.max_iterations);
   }
 
   Monitor::Clock::time_point start = Monitor::Clock::now();
@@ -108,6 +121,9 @@ struct Learner {
            weights_are_compact(machines_needed(classes, options.multiclass), x,
                                ColumnMap::of(x, threads));
   }
+
+  decltype(AnyKernel::linear_engine) linear_engine_;
+  decltype(AnyCalibration::calibrator) calibrator_;
 };
 
 }  // namespace hinge::detail

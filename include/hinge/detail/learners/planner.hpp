@@ -11,7 +11,7 @@
 
 #include "hinge/detail/compute/precomputed_matrix.hpp"
 #include "hinge/detail/solver/kernel_solver.hpp"
-#include "hinge/detail/solver/linear_solver.hpp"
+
 #include "hinge/learners/tasks.hpp"
 
 // How the work of a call is shared among threads and processes, within one budget of memory.
@@ -102,11 +102,6 @@ class TaskOrder {
   std::vector<Index> order_;
 };
 
-inline std::unique_ptr<DualSolver> make_solver(KernelCache& cache, Monitor& monitor) {
-  if (cache.matrix().as_linear() != nullptr) return std::make_unique<LinearSolver>(cache, monitor);
-  return std::make_unique<KernelSolver>(cache, monitor);
-}
-
 /// What there is to cross-validate.
 struct FoldWork {
   Index rows, values, classes, tasks, folds;
@@ -159,7 +154,8 @@ class Planner {
 
   /// Calls body(k, solver) for each task chosen[k], which must be consecutive in their order. The
   /// first ones take turns with all the threads. The others run side by side, and divide the cache.
-  void for_each_task(const TaskOrder& tasks, Indices chosen, Index cache_bytes, Monitor& monitor,
+  void for_each_task(const TaskOrder& tasks, Indices chosen, Index cache_bytes,
+                     MakeSolver make_solver, Monitor& monitor,
                      FunctionRef<void(Index, DualSolver&)> body) const {
     const auto solve_run = [&](Indices run, KernelCache& cache) {
       const std::vector<Index> rows = tasks.shared_rows(run);

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/detail/learners/calibrator.hpp"
 #include "hinge/detail/learners/planner.hpp"
 #include "hinge/detail/learners/warm_start.hpp"
 #include "hinge/models/any_model.hpp"
@@ -33,19 +32,23 @@ class Trainer {
           const TrainingTasks& tasks, bool calibrates, Monitor& monitor)
       : tasks_(tasks),
         order_(*data.matrix, tasks, learner.formulation.is_primal()),
-        centred_(data.centred),
-        monitor_(monitor) {
-    if (calibrates) calibrator_.emplace(learner, targets);
-  }
+        data_(data),
+        planner_(learner.options),
+        monitor_(monitor),
+        calibrator_(calibrates ? learner.calibrator(targets) : nullptr) {}
 
   const TaskOrder& order() const { return order_; }
 
-  /// Task t. Once the call has to stop, it has no rows.
-  TrainingTask task(Index t) const {
-    TrainingTask task = monitor_.has_passed() ? TrainingTask() : tasks_[t];
-    task.index = t;
-    task.centred = centred_;
-    return task;
+  /// Calls body(k, task chosen[k], a solver for it). Once the call has to stop, tasks have no rows.
+  void for_each_task(Indices chosen, Index cache_bytes,
+                     FunctionRef<void(Index, const TrainingTask&, DualSolver&)> body) const {
+    const auto solve = [&](Index k, DualSolver& solver) {
+      TrainingTask task = monitor_.has_passed() ? TrainingTask() : tasks_[chosen[k]];
+      task.index = chosen[k];
+      task.centred = data_.centred;
+      body(k, task, solver);
+    };
+    planner_.for_each_task(order_, chosen, cache_bytes, data_.make_solver, monitor_, solve);
   }
 
   /// One task's machine, and its sigmoid if the model is calibrated. If the call stops first, the
@@ -69,9 +72,7 @@ class Trainer {
     }
     machine.positive = sides.positive;
     machine.negative = sides.negative;
-    const auto calibrate = [&] {
-      sigmoid = calibrator_->sigmoid(formulation, task, machine, solver);
-    };
+    const auto calibrate = [&] { sigmoid = calibrator_(formulation, task, machine, solver); };
     if (calibrator_ && (monitor_.status() != Status::Converged || !completes(calibrate)))
       machine.report.status = monitor_.status();
     return machine;
@@ -80,9 +81,10 @@ class Trainer {
  private:
   const TrainingTasks& tasks_;
   TaskOrder order_;
-  bool centred_;
+  const TrainingData& data_;
+  Planner planner_;
   Monitor& monitor_;
-  std::optional<Calibrator> calibrator_;
+  Calibrate calibrator_;
 };
 
 /// Fits every task's machine, in whichever process the scheduler gives it to.
@@ -96,13 +98,12 @@ inline JobResult fit_machines(const Learner& learner, const TrainingData& data,
   const auto fit_batch = [&](Index job) {
     const Indices batch = batches[job];
     JobResult result{std::vector<Machine>(batch.size()), std::vector<PlattSigmoid>(batch.size())};
-    Planner(options).for_each_task(trainer.order(), batch, monitor.options().cache_bytes(), monitor,
-                                   [&](Index k, DualSolver& solver) {
-                                     result.machines[k] =
-                                         trainer.fit(learner.formulation, trainer.task(batch[k]),
-                                                     solver, earlier[batch[k]], result.sigmoids[k]);
-                                     monitor.finish_problem();
-                                   });
+    const auto fit = [&](Index k, const TrainingTask& task, DualSolver& solver) {
+      result.machines[k] =
+          trainer.fit(learner.formulation, task, solver, earlier[task.index], result.sigmoids[k]);
+      monitor.finish_problem();
+    };
+    trainer.for_each_task(batch, monitor.options().cache_bytes(), fit);
     return result;
   };
   Jobs jobs{.run = fit_batch};
@@ -138,7 +139,10 @@ inline AnyModel assemble_model(const Learner& learner, TrainingData data, JobRes
   const Options& options = learner.options;
   const bool precomputed = data.kernel.type() == KernelType::Precomputed;
   if (precomputed) fold_self_terms(fitted.machines, data);
-  data.matrix.reset();  // so that its memory and the model's are not needed at once
+  if (std::optional<double>& epsilon = fitted.machines[0].epsilon;
+      learner.targets.goal == Goal::Regression)
+    epsilon = epsilon.value_or(0);  // which marks a regressor's machine, whatever its formulation
+  data.matrix.reset();              // so that its memory and the model's are not needed at once
   Samples support =
       precomputed ? Samples() : data.x.select(support_rows(fitted.machines), options.threads);
   const auto expansion = std::make_shared<const Expansion>(
@@ -161,7 +165,8 @@ inline AnyModel assemble_model(const Learner& learner, TrainingData data, JobRes
 }
 
 /// The model of a call that was stopped before it had read the data. All its values are 0.
-inline AnyModel unfitted_model(const Learner& learner, const TrainingTasks& tasks, Status status) {
+HINGE_RARE inline AnyModel unfitted_model(const Learner& learner, const TrainingTasks& tasks,
+                                          Status status) {
   TrainingData data{{}, learner.features.x, learner.kernel};
   data.kernel.fill_gammas(learner.kernel.description, [](auto&, auto&) { return 1.0; });
   JobResult none{{}, std::vector<PlattSigmoid>(tasks.size())};

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "hinge/detail/core/buffers.hpp"
+#include "hinge/detail/core/memory.hpp"
 #include "hinge/detail/simd/vector_ops.hpp"
 #include "hinge/models/machine.hpp"
 
@@ -144,8 +144,7 @@ class CoefficientMatrix {
       for (const Run& run : part.runs) {
         for (Index lane = 0; lane < max_lanes; lane += P::lanes) {
           const auto with_term = [&](const P& sum, Index k) HINGE_INLINE_LAMBDA {
-            return mul_add(P::all(coefficients[k]), P::load(values + inputs[k] * max_lanes + lane),
-                           sum);
+            return P::all(coefficients[k]) * P::load(values + inputs[k] * max_lanes + lane) + sum;
           };
           double* const out = sums + run.output * max_lanes + lane;
           P even = run.size % 2 != 0 ? with_term(P::all(0), run.size - 1) : P::all(0);

@@ -20,7 +20,7 @@ struct KernelTraits {
   bool non_negative = false;  ///< It takes no negative features.
   bool semidefinite = true;   ///< A user's kernel is taken to be, unless it says otherwise.
   bool lacks_gamma = false;   ///< It, or one of its parts, leaves gamma for the data to choose.
-  bool has_origin = false;    ///< Moving all samples by one vector changes it.
+  bool has_origin = false;    ///< Moving all samples by one vector changes it, and each part.
   std::pair<int, int> gamma_powers{-6, 2};  ///< Tuning tries the default gamma times 2 to these.
   Distance distance = nullptr;  ///< What measures the data's spread, if it is a SumKernel.
 };
@@ -49,8 +49,9 @@ struct ErasedKernel {
 
   /// Sets each gamma that is unset to gamma(the leaf, the same leaf of `other`). Where `other` has
   /// another shape, the leaves are left alone.
-  void fill_gammas(const BuiltinKernel& other,
-                   FunctionRef<double(const ErasedKernel&, const BuiltinKernel&)> gamma) {
+  HINGE_NOINLINE void fill_gammas(
+      const BuiltinKernel& other,
+      FunctionRef<double(const ErasedKernel&, const BuiltinKernel&)> gamma) {
     if (!traits.lacks_gamma || parts.size() != other.parts.size()) return;
     if (parts.empty()) *this = with({.gamma = gamma(*this, other)});
     for (std::size_t k = 0; k < parts.size(); ++k) {
@@ -99,12 +100,13 @@ ErasedKernel erase_leaf(const K& kernel) {
 
 template <Deferred = void>
 ErasedKernel erase_combination(KernelType type, double factor, std::vector<ErasedKernel> parts) {
-  ErasedKernel erased{{.type = type, .factor = factor}};
+  ErasedKernel erased{{.type = type, .factor = factor}, {}, {.has_origin = true}};
   for (const ErasedKernel& part : parts) {
     erased.description.parts.push_back(part.description);
     erased.traits.non_negative |= part.traits.non_negative;
     erased.traits.semidefinite &= part.traits.semidefinite;
     erased.traits.lacks_gamma |= part.traits.lacks_gamma;
+    erased.traits.has_origin &= part.traits.has_origin;
   }
   erased.parts = std::move(parts);
   erased.make_matrix = [](const ErasedKernel& kernel, const Samples& x,

@@ -64,21 +64,17 @@ class Path {
       step.machines.resize(tasks_.size());
       step.sigmoids.resize(tasks_.size());
     }
-    const Indices order = trainer_.order().order();
-    Planner(learner_.options)
-        .for_each_task(trainer_.order(), order, cache_bytes, monitor_,
-                       [&](Index k, DualSolver& solver) {
-                         const TrainingTask task = trainer_.task(order[k]);
-                         const Machine* earlier = &last_[task.index];
-                         for (Step& step : steps) {
-                           if (step.formulation)
-                             fit(step, task, solver,
-                                 step.continues && !earlier->rows.empty() ? earlier : nullptr);
-                           earlier = &step.machines[task.index];
-                           monitor_.finish_problem();
-                         }
-                         last_[task.index] = *earlier;
-                       });
+    const auto follow_task = [&](Index, const TrainingTask& task, DualSolver& solver) {
+      const Machine* earlier = &last_[task.index];
+      for (Step& step : steps) {
+        const bool is_warm = step.continues && !earlier->rows.empty();
+        if (step.formulation) fit(step, task, solver, is_warm ? earlier : nullptr);
+        earlier = &step.machines[task.index];
+        monitor_.finish_problem();
+      }
+      last_[task.index] = *earlier;
+    };
+    trainer_.for_each_task(trainer_.order().order(), cache_bytes, follow_task);
   }
 
   /// A point with no solution does not end the search. Its earliest task's reason is kept.

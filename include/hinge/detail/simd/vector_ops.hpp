@@ -34,11 +34,11 @@ HINGE_INLINE double dot(const double* a, const double* b, Index size) {
   P odd = P::all(0);
   Index i = 0;
   for (; i + 2 * P::lanes <= size; i += 2 * P::lanes) {
-    even = mul_add(P::load(a + i), P::load(b + i), even);
-    odd = mul_add(P::load(a + i + P::lanes), P::load(b + i + P::lanes), odd);
+    even = P::load(a + i) * P::load(b + i) + even;
+    odd = P::load(a + i + P::lanes) * P::load(b + i + P::lanes) + odd;
   }
   if (i + P::lanes <= size) {
-    even = mul_add(P::load(a + i), P::load(b + i), even);
+    even = P::load(a + i) * P::load(b + i) + even;
     i += P::lanes;
   }
   double rest = 0;
@@ -56,7 +56,7 @@ template <PackType P>
 HINGE_INLINE void add_scaled(double factor, const double* x, double* y, Index size) {
   Index i = 0;
   for (; i + P::lanes <= size; i += P::lanes) {
-    mul_add(P::all(factor), P::load(x + i), P::load(y + i)).store(y + i);
+    (P::all(factor) * P::load(x + i) + P::load(y + i)).store(y + i);
   }
   for (; i < size; ++i) y[i] += factor * x[i];
 }
@@ -78,7 +78,7 @@ void accumulate(std::span<const T* const> rows, const double* weights, Index fir
       for (Index i = first; i < first + count; i += Wide::lanes) {
         Wide total = Wide::load(sums + i);
         for (Index j = top; j < end; ++j)
-          total = mul_add(Wide::all(weights[j]), Wide::widen(rows[j] + i), total);
+          total = Wide::all(weights[j]) * Wide::widen(rows[j] + i) + total;
         total.store(sums + i);
       }
     }

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "hinge/detail/core/buffers.hpp"
+#include "hinge/detail/core/memory.hpp"
 #include "hinge/detail/simd/vector_ops.hpp"
 
 namespace hinge::detail {
@@ -81,8 +81,8 @@ class Cholesky {
         for (Index j = aligned(i); j < size_; j += P::lanes) {
           const P a = P::load(upper + j);
           const P b = P::load(lower + j);
-          mul_add(P::all(c), a, P::all(s) * b).store(upper + j);
-          mul_add(P::all(c), b, P::all(-s) * a).store(lower + j);
+          (P::all(c) * a + P::all(s) * b).store(upper + j);
+          (P::all(c) * b + P::all(-s) * a).store(lower + j);
         }
         upper[i] = lower[i] = 0;
         for (std::vector<double>& u : borders_) {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "hinge/detail/solver/precision_policy.hpp"
+#include "hinge/detail/solver/precision.hpp"
 #include "hinge/solver/solver.hpp"
 
 namespace hinge::detail {
@@ -135,5 +136,12 @@ class KernelSolver final : public DualSolver {
   bool is_warm_ = false;   ///< Whether the problem came with a start.
   bool is_fresh_ = false;  ///< Whether the gradient was just computed from the values.
 };
+
+using MakeSolver = std::unique_ptr<DualSolver> (*)(KernelCache&, Monitor&);
+
+template <std::derived_from<DualSolver> Solver>
+std::unique_ptr<DualSolver> make_solver(KernelCache& cache, Monitor& monitor) {
+  return std::make_unique<Solver>(cache, monitor);
+}
 
 }  // namespace hinge::detail

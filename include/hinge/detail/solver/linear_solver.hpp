@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "hinge/detail/solver/coordinate_descent.hpp"
-#include "hinge/solver/solver.hpp"
+#include "hinge/detail/solver/kernel_solver.hpp"
 
 namespace hinge::detail {
 
@@ -116,5 +117,14 @@ class LinearSolver final : public DualSolver {
 
   const LinearMatrix& linear_ = *matrix().as_linear();
 };
+
+/// A kernel matrix, and the solver that suits it.
+using Engine = std::pair<std::unique_ptr<KernelMatrix>, MakeSolver>;
+
+/// Only a program whose kernel may be linear compiles this.
+template <Deferred = void>
+Engine linear_engine(const Samples& x, bool centre, Threads threads) {
+  return {std::make_unique<LinearMatrix>(x, centre, threads), make_solver<LinearSolver>};
+}
 
 }  // namespace hinge::detail

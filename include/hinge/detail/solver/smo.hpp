@@ -37,7 +37,7 @@ inline Index run_smo(Subproblem& problem, Block& block, double target, Index lim
       ArgMin<P> lowest;
       for (Index v = 0; v < size; v += P::lanes) {
         const P g =
-            mul_add(P::all(length), P::load(row_i + v) - P::load(row_j + v), P::load(gradient + v));
+            P::all(length) * (P::load(row_i + v) - P::load(row_j + v)) + P::load(gradient + v);
         g.store(gradient + v);
         lowest.add(g + P::load(rise_mask + v));
       }
@@ -57,7 +57,7 @@ inline Index run_smo(Subproblem& problem, Block& block, double target, Index lim
       for (Index v = 0; v < size; v += P::lanes) {
         const P gap = max(P::load(gradient + v) - P::all(low) - P::load(fall_mask + v), P::all(0));
         const P minus_curvature =
-            mul_add(P::all(2), P::load(row_i + v), P::all(0) - self - P::load(diagonal + v));
+            P::all(2) * P::load(row_i + v) + (P::all(0) - self - P::load(diagonal + v));
         negated_gain.add(gap * gap / min(minus_curvature, P::all(0) - flat));
         widest = max(widest, gap);
       }
