@@ -32,11 +32,11 @@ class Transposer {
 
   /// rows[j][first + r] = line r's value j, padded with zeros.
   template <Real T>
-  void transpose(const std::vector<T*>& rows, Index first) const {
+  void transpose(std::span<void* const> rows, Index first) const {
     // Lines a power of two apart share cache sets, so only a few are read at a time.
     for (Index top = 0; top < count_; top += 8) {
       for (Index j = 0; j < std::ssize(rows); ++j) {
-        T* const out = rows[j] + first + top;
+        T* const out = static_cast<T*>(rows[j]) + first + top;
         HINGE_UNROLL
         for (Index r = 0; r < 8; ++r) out[r] = static_cast<T>(lines_[top + r][j]);
       }
@@ -80,11 +80,7 @@ class KernelCache {
     if (!caches_) return;
     const bool wasteful =
         cache_.has_overflowed() && 3 * points.size() <= 2 * cache_.columns().size();
-    if (!wasteful && cache_.covers(points)) {
-      precision_ == Precision::Single ? compact<float>(points) : compact<double>(points);
-      return;
-    }
-    start_afresh(points);
+    !wasteful&& cache_.covers(points) ? compact(points) : start_afresh(points);
   }
 
   /// The kernel matrix of some points in focus, valid until the next call. `needed_share` is a
@@ -93,8 +89,7 @@ class KernelCache {
     // A row that is computed alone costs about twice as much, and has one thread.
     const bool mostly_needed = 2 * needed_share * threads().count > 1;
     if (block_.reset(points, access()) && (cost() > caching_cost || mostly_needed)) {
-      if (caches_)
-        precision_ == Precision::Single ? copy_cached<float>(points) : copy_cached<double>(points);
+      if (caches_) copy_cached(points);
       block_.compute_the_rest();
     }
     return block_;
@@ -105,9 +100,7 @@ class KernelCache {
   void add_product(Indices rows, WeightedPoints sum, double* out) {
     if (sum.points.empty() || rows.empty()) return;
     if (std::ssize(rows) > 4 * max_streamed) team_.check_availability();
-    if (!caches_) return multiply_uncached(rows, sum, out);
-    precision_ == Precision::Single ? multiply_rows<float>(rows, sum, out)
-                                    : multiply_rows<double>(rows, sum, out);
+    caches_ ? multiply_rows(rows, sum, out) : multiply_uncached(rows, sum, out);
   }
 
   /// Caches the whole matrix of some distinct points, if it fits, for several problems to share.
@@ -115,28 +108,48 @@ class KernelCache {
     set_precision(precision);
     start_afresh(points);
     if (cache_.capacity() < std::ssize(points)) return;
-    parallel_chunks(std::ssize(points), 256, 1, [&](Index first, Index count) {
-      const Indices part = points.subspan(first, count);
-      precision_ == Precision::Single ? fetch<float>(part) : fetch<double>(part);
-    });
+    parallel_chunks(std::ssize(points), 256, 1,
+                    [&](Index first, Index count) { fetch(points.subspan(first, count)); });
   }
 
  private:
   Access access() const { return {precision_, threads()}; }
 
+  /// Calls use(a value of the type that the cached rows hold).
+  void with_value_type(const auto& use) const {
+    precision_ == Precision::Single ? use(0.0F) : use(0.0);
+  }
+
+  /// out[j] = a cached row's value at places[j].
+  void read(const void* row, Indices places, double* out) const {
+    with_value_type([&]<Real T>(T) {
+      for (const Index place : places) *out++ = static_cast<const T*>(row)[place];
+    });
+  }
+
+  void write(const Transposer& lines, std::span<void* const> rows, Index first) const {
+    with_value_type([&]<Real T>(T) { lines.transpose<T>(rows, first); });
+  }
+
+  void add_rows(std::span<void* const> rows, WeightedPoints sum, RowCache::Stretch part,
+                double* sums) const {
+    with_value_type(
+        [&]<Real T>(T) { accumulate<T>(rows, sum.weights.data(), part.first, part.size, sums); });
+  }
+
+  Index value_bytes() const { return precision_ == Precision::Single ? 4 : 8; }
+
   /// Fills those rows of the block that the cache holds.
-  template <Real T>
   void copy_cached(Indices points) {
-    std::vector<std::pair<const T*, double*>> copies;
+    std::vector<std::pair<const void*, double*>> copies;
     std::vector<Index> places;
     for (Index v = 0; v < std::ssize(points); ++v) {
       places.push_back(cache_.column_of(points[v]));
-      if (const void* row = cache_.find(points[v]))
-        copies.emplace_back(static_cast<const T*>(row), block_.claim(v));
+      if (const void* row = cache_.find(points[v])) copies.emplace_back(row, block_.claim(v));
     }
     parallel_for(std::ssize(copies), threads(), [&](Index r) {
       const auto [from, to] = copies[r];
-      for (std::size_t j = 0; j < places.size(); ++j) to[j] = from[places[j]];
+      read(from, places, to);
       std::fill(to + places.size(), to + block_.stride(), 0.0);
     });
   }
@@ -152,13 +165,11 @@ class KernelCache {
   }
 
   void start_afresh(Indices points) {
-    const Index value_bytes = precision_ == Precision::Single ? 4 : 8;
-    cache_.reset(points, matrix_.size(), round_up(std::ssize(points), row_padding) * value_bytes);
+    cache_.reset(points, matrix_.size(), round_up(std::ssize(points), row_padding) * value_bytes());
   }
 
   /// Reading rows is limited by memory bandwidth. So if the columns in focus are thinly spread,
   /// they are moved together.
-  template <Real T>
   void compact(Indices points) {
     const Index size = std::ssize(points);
     if (size < 1024 || 2 * size > std::ssize(cache_.columns())) return;
@@ -168,13 +179,14 @@ class KernelCache {
     const std::vector<std::pair<int, int>> swaps = cache_.bring_forward(points);
     change_rows([&] {
       parallel_for(cache_.rows(), threads(), [&](Index slot) {
-        T* const row = static_cast<T*>(cache_.row(slot));
-        for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
+        with_value_type([&]<Real T>(T) {
+          T* const row = static_cast<T*>(cache_.row(slot));
+          for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
+        });
       });
     });
   }
 
-  template <Real T>
   void multiply_rows(Indices rows, WeightedPoints sum, double* out) {
     const bool held = cache_.capacity() >= std::min<Index>(64, std::ssize(sum.points)) &&
                       cache_.covers(rows) && cache_.covers(sum.points);
@@ -184,17 +196,16 @@ class KernelCache {
     parallel_chunks(std::ssize(sum.points), batch, 1, [&](Index first, Index count) {
       const WeightedPoints part{sum.points.subspan(first, count),
                                 sum.weights.subspan(first, count)};
-      held ? add_cached<T>(rows, part, sums.data()) : add_computed<T>(rows, part, sums.data());
+      held ? add_cached(rows, part, sums.data()) : add_computed(rows, part, sums.data());
     });
     for (std::size_t r = 0; r < rows.size(); ++r) {
       out[r] += sums[held ? cache_.column_of(rows[r]) : r];
     }
   }
 
-  template <Real T>
   void fetch(Indices points) {
     const std::vector<Index> missing = cache_.admit(points);
-    if (!missing.empty()) change_rows([&] { fill_missing<T>(missing); });
+    if (!missing.empty()) change_rows([&] { fill_missing(missing); });
   }
 
   /// A change that ends half done would leave wrong rows in the cache.
@@ -207,35 +218,28 @@ class KernelCache {
     }
   }
 
-  template <Real T>
   void add_cached(Indices targets, WeightedPoints sum, double* sums) {
-    fetch<T>(sum.points);
-    const std::vector<T*> rows = rows_of<T>(sum.points);
+    fetch(sum.points);
+    const std::vector<void*> rows = rows_of(sum.points);
     const std::vector<RowCache::Stretch> parts = cache_.stretches(targets);
     const Threads team = threads_for(double(rows.size() * targets.size()) / 2, threads());
-    parallel_for(std::ssize(parts), team, [&](Index k) {
-      accumulate<T>(rows, sum.weights.data(), parts[k].first, parts[k].size, sums);
-    });
+    parallel_for(std::ssize(parts), team, [&](Index k) { add_rows(rows, sum, parts[k], sums); });
   }
 
-  template <Real T>
-  std::vector<T*> rows_of(Indices points) {
-    std::vector<T*> rows;
-    for (const Index point : points) rows.push_back(static_cast<T*>(cache_.find(point)));
+  std::vector<void*> rows_of(Indices points) {
+    std::vector<void*> rows(points.size());
+    for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = cache_.find(points[k]);
     return rows;
   }
 
   /// By symmetry, the columns whose own rows are held need not be computed.
-  template <Real T>
   void fill_missing(Indices missing) {
     const Indices columns = cache_.columns();
     const Threads team = threads_for(cost() * double(missing.size() * columns.size()), threads());
     const auto packed = matrix_.columns(missing, {precision_, team});
-    const std::vector<T*> rows = rows_of<T>(missing);
-    std::vector<const T*> mirrors(columns.size());
-    for (std::size_t at = 0; at < columns.size() && cost() > mirror_cost; ++at) {
-      mirrors[at] = static_cast<const T*>(cache_.find(columns[at]));
-    }
+    const std::vector<void*> rows = rows_of(missing);
+    std::vector<void*> mirrors =
+        cost() > mirror_cost ? rows_of(columns) : std::vector<void*>(columns.size());
     std::vector<Index> places;
     for (const Index point : missing) {
       places.push_back(cache_.column_of(point));
@@ -249,27 +253,25 @@ class KernelCache {
       }
       transposer.compute(unknown);
       for (Index r = 0, computed = 0, copied = std::ssize(unknown); r < count; ++r) {
-        const T* const mirror = mirrors[first + r];
+        const void* const mirror = mirrors[first + r];
         double* const line = transposer.place(r, mirror == nullptr ? computed++ : copied++);
-        for (std::size_t j = 0; mirror != nullptr && j < places.size(); ++j) {
-          line[j] = mirror[places[j]];
-        }
+        if (mirror != nullptr) read(mirror, places, line);
       }
-      transposer.transpose(rows, first);
+      write(transposer, rows, first);
     });
   }
 
-  template <Real T>
   void add_computed(Indices targets, WeightedPoints sum, double* sums) {
     const auto packed = matrix_.columns(sum.points, access());
     parallel_chunks(std::ssize(targets), max_streamed, threads(), [&](Index first, Index count) {
-      Buffer<T> memory(std::ssize(sum.points) * max_streamed);
-      std::vector<T*> rows(sum.points.size());
-      for (Index j = 0; j < std::ssize(rows); ++j) rows[j] = &memory[j * max_streamed];
+      const Index row_bytes = max_streamed * value_bytes();
+      Buffer<std::byte> memory(std::ssize(sum.points) * row_bytes);
+      std::vector<void*> rows(sum.points.size());
+      for (Index j = 0; j < std::ssize(rows); ++j) rows[j] = &memory[j * row_bytes];
       Transposer transposer(*packed, count);
       transposer.compute(targets.subspan(first, count));
-      transposer.transpose(rows, 0);
-      accumulate<T>(rows, sum.weights.data(), 0, count, sums + first);
+      write(transposer, rows, 0);
+      add_rows(rows, sum, {0, count}, sums + first);
     });
   }
 

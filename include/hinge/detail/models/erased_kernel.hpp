@@ -56,7 +56,7 @@ struct ErasedKernel {
     if (parts.empty()) *this = with({.gamma = gamma(*this, other)});
     for (std::size_t k = 0; k < parts.size(); ++k) {
       parts[k].fill_gammas(other.parts[k], gamma);
-      description.parts[k] = parts[k].description;
+      description.parts[k] = BuiltinKernel(parts[k].description);
     }
     traits.lacks_gamma = false;
   }

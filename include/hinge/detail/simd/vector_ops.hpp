@@ -66,9 +66,9 @@ inline void add_scaled(double factor, const double* x, double* y, Index size) {
                  HINGE_INLINE_LAMBDA { add_scaled<Pack<double, Bytes>>(factor, x, y, size); });
 }
 
-/// sums[i] += weights[j] * rows[j][i] for each j in turn. The arrays are padded to whole vectors.
+/// sums[i] += weights[j] * rows[j][i] for each j in turn. The rows hold T, padded to whole vectors.
 template <std::floating_point T>
-void accumulate(std::span<const T* const> rows, const double* weights, Index first, Index count,
+void accumulate(std::span<const void* const> rows, const double* weights, Index first, Index count,
                 double* sums) {
   vectorised([=]<int Bytes>() HINGE_INLINE_LAMBDA {
     using Wide = Pack<double, Bytes>;
@@ -78,7 +78,7 @@ void accumulate(std::span<const T* const> rows, const double* weights, Index fir
       for (Index i = first; i < first + count; i += Wide::lanes) {
         Wide total = Wide::load(sums + i);
         for (Index j = top; j < end; ++j)
-          total = Wide::all(weights[j]) * Wide::widen(rows[j] + i) + total;
+          total = Wide::all(weights[j]) * Wide::widen(static_cast<const T*>(rows[j]) + i) + total;
         total.store(sums + i);
       }
     }

@@ -216,7 +216,7 @@ class ActiveSet {
   std::vector<double> column_;
   std::vector<double> direction_;
   std::vector<double> change_;  ///< Of the gradient, along the direction.
-  std::vector<const double*> rows_;
+  std::vector<const void*> rows_;
 };
 
 }  // namespace hinge::detail
