@@ -79,7 +79,8 @@ struct Overlap {
 };
 
 template <class Sum, bool Sparse, PackType P, int Rows, int Packs, Real T>
-HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, T* out, Index stride) {
+HINGE_FLATTENED void sum_in_registers(const Point<T>* points, const T* panel, T* out,
+                                      Index stride) {
   std::array<std::array<P, Packs>, Rows> sums;
   HINGE_UNROLL
   for (int r = 0; r < Rows; ++r) {
@@ -106,8 +107,8 @@ HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, T* ou
 
 /// Up to tile_rows dense points against the first `width` points of a panel.
 template <class Sum, PackType P, Real T>
-HINGE_INLINE void sum_rows_together(Points<T> points, const T* panel, Index width, T* out,
-                                    Index stride) {
+HINGE_FLATTENED void sum_rows_together(Points<T> points, const T* panel, Index width, T* out,
+                                       Index stride) {
   // Repeating the last point costs less than reading the panel once for each.
   std::array<Point<T>, tile_rows> padded;
   const Point<T>* first = points.data();
