@@ -42,7 +42,7 @@ class Panels {
     const Index count = std::ssize(points);
     const TileLoops<T>& loops = formula_.template loops<T>();
     const bool has_rare = !rare_.starts.empty();
-    const Index rare_size = has_rare ? count * stride() : 0;
+    const Index rare_size = has_rare ? count * stride() + width : 0;  // tiles read whole panels
     Scratch<T> rare(rare_size);
     std::fill_n(rare.data(), rare_size, T{0});
     if (has_rare) loops.rare(rare_, points, rare.data(), stride());

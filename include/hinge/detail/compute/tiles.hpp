@@ -44,11 +44,11 @@ inline constexpr int tile_rows = 6;
 template <Real T>
 struct Tile {
   Points<T> points;
-  const T* panels;
-  Index depth;  ///< The features in a panel.
-  Index columns;
-  T* values;
-  Index stride;
+  const T* panels = nullptr;
+  Index depth = 0;  ///< The features in a panel.
+  Index columns = 0;
+  T* values = nullptr;
+  Index stride = 0;
   const T* rare = nullptr;  ///< The rare columns' sums, if there are any.
   Index rare_stride = 0;
   const T* offsets = nullptr;  ///< If set, each sum is a distance: `factor` times the terms, plus
@@ -78,9 +78,32 @@ struct Overlap {
   }
 };
 
+/// Completes and stores row r's sums from column `first` on, by adding the rare columns' sums and
+/// the offsets.
+template <PackType P, std::size_t Packs, Real T>
+HINGE_INLINE void store_sums(std::array<P, Packs>& sums, const Tile<T>& tile, Index r,
+                             Index first) {
+  if (tile.rare != nullptr) {
+    const T* const rare = tile.rare + r * tile.rare_stride + first;
+    HINGE_UNROLL
+    for (std::size_t c = 0; c < Packs; ++c) sums[c] = sums[c] + P::load(rare + c * P::lanes);
+  }
+  if (tile.offsets != nullptr) {
+    const P offset = P::all(tile.points[r].offset);
+    const P factor = P::all(tile.factor);
+    // Rounding must not make a distance negative.
+    HINGE_UNROLL
+    for (std::size_t c = 0; c < Packs; ++c)
+      sums[c] = abs(factor * sums[c] + (offset + P::load(tile.offsets + first + c * P::lanes)));
+  }
+  HINGE_UNROLL
+  for (std::size_t c = 0; c < Packs; ++c)
+    sums[c].store(tile.values + r * tile.stride + first + c * P::lanes);
+}
+
+/// Some points against some packs of a panel. finish(r, row r's sums) takes the results.
 template <class Sum, bool Sparse, PackType P, int Rows, int Packs, Real T>
-HINGE_FLATTENED void sum_in_registers(const Point<T>* points, const T* panel, T* out,
-                                      Index stride) {
+HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, const auto& finish) {
   std::array<std::array<P, Packs>, Rows> sums;
   HINGE_UNROLL
   for (int r = 0; r < Rows; ++r) {
@@ -99,47 +122,38 @@ HINGE_FLATTENED void sum_in_registers(const Point<T>* points, const T* panel, T*
     }
   }
   HINGE_UNROLL
-  for (int r = 0; r < Rows; ++r) {
-    HINGE_UNROLL
-    for (int c = 0; c < Packs; ++c) sums[r][c].store(out + r * stride + c * P::lanes);
-  }
+  for (int r = 0; r < Rows; ++r) finish(r, sums[r]);
 }
 
-/// Up to tile_rows dense points against the first `width` points of a panel.
+/// The tile's dense points from `top` on, tile_rows at most, against columns `first` up to `end`.
 template <class Sum, PackType P, Real T>
-HINGE_FLATTENED void sum_rows_together(Points<T> points, const T* panel, Index width, T* out,
-                                       Index stride) {
+HINGE_FLATTENED void sum_rows_together(const Tile<T>& tile, Index top, Index first, Index end) {
   // Repeating the last point costs less than reading the panel once for each.
+  const Index rows = std::min<Index>(tile_rows, std::ssize(tile.points) - top);
   std::array<Point<T>, tile_rows> padded;
-  const Point<T>* first = points.data();
-  if (std::ssize(points) < tile_rows) {
-    for (Index r = 0; r < tile_rows; ++r) padded[r] = points[std::min(r, std::ssize(points) - 1)];
-    first = padded.data();
+  const Point<T>* points = &tile.points[top];
+  if (rows < tile_rows) {
+    for (Index r = 0; r < tile_rows; ++r) padded[r] = points[std::min(r, rows - 1)];
+    points = padded.data();
   }
   constexpr int packs = sizeof(P) == 64 ? 4 : 2;  // fills 32 or 16 registers
-  Index c = 0;
-  for (; width - c > packs / 2 * P::lanes; c += packs * P::lanes) {
-    sum_in_registers<Sum, false, P, tile_rows, packs>(first, panel + c, out + c, stride);
-  }
+  const T* const panel = tile.panels + first * tile.depth;
+  const Tile<T> plain{
+      .points = {}, .values = tile.values + top * tile.stride, .stride = tile.stride};
+  Index c = first;
+  const auto keep = [&](int r, auto& sums) HINGE_INLINE_LAMBDA { store_sums(sums, plain, r, c); };
+  for (; end - c > packs / 2 * P::lanes; c += packs * P::lanes)
+    sum_in_registers<Sum, false, P, tile_rows, packs>(points, panel + (c - first), keep);
   if constexpr (packs * P::lanes > row_padding) {
-    for (; c < width; c += P::lanes)
-      sum_in_registers<Sum, false, P, tile_rows, 1>(first, panel + c, out + c, stride);
+    for (; c < end; c += P::lanes)
+      sum_in_registers<Sum, false, P, tile_rows, 1>(points, panel + (c - first), keep);
   }
-}
-
-/// Adds the rare columns' sums and the offsets to one row's sums, from column `first` up to `end`.
-template <PackType P, Real T>
-HINGE_INLINE void complete_row(const Tile<T>& tile, Index r, Index first, Index end) {
-  T* const row = tile.values + r * tile.stride;
-  for (Index c = first; tile.rare != nullptr && c < end; c += P::lanes) {
-    (P::load(row + c) + P::load(tile.rare + r * tile.rare_stride + c)).store(row + c);
-  }
-  if (tile.offsets == nullptr) return;
-  const P offset = P::all(tile.points[r].offset);
-  const P factor = P::all(tile.factor);
-  for (Index c = first; c < end; c += P::lanes) {
-    // Rounding must not make a distance negative.
-    abs(factor * P::load(row + c) + (offset + P::load(tile.offsets + c))).store(row + c);
+  // These sums fill the registers, so they are completed afterwards, from the nearest cache.
+  for (Index r = top; tile.offsets != nullptr && r < top + rows; ++r) {
+    for (c = first; c < end; c += P::lanes) {
+      std::array sums{P::load(tile.values + r * tile.stride + c)};
+      store_sums(sums, tile, r, c);
+    }
   }
 }
 
@@ -153,17 +167,18 @@ void sum_tile(const Tile<T>& job) {
     const Index rows = std::ssize(tile.points);
     for (Index first = 0; first < tile.columns; first += panel_width<T>) {
       const T* const panel = tile.panels + first * tile.depth;
-      const Index width = std::min(panel_width<T>, tile.columns - first);
-      for (Index r = 0; r < rows; ++r) {
-        T* const out = tile.values + r * tile.stride + first;
-        for (Index c = 0; (Sparse || rows == 1) && c < width; c += packs * P::lanes) {
-          sum_in_registers<Sum, Sparse, P, 1, packs>(&tile.points[r], panel + c, out + c, 0);
+      const Index end = std::min(first + panel_width<T>, tile.columns);
+      if constexpr (!Sparse) {
+        for (Index top = 0; rows > 1 && top < rows; top += tile_rows)
+          sum_rows_together<Sum, P>(tile, top, first, end);
+      }
+      for (Index r = 0; (Sparse || rows == 1) && r < rows; ++r) {
+        for (Index c = 0; c < panel_width<T>; c += packs * P::lanes) {
+          const auto finish = [&](int, auto& sums)
+                                  HINGE_INLINE_LAMBDA { store_sums(sums, tile, r, first + c); };
+          if (c == 0 || first + c < end)
+            sum_in_registers<Sum, Sparse, P, 1, packs>(&tile.points[r], panel + c, finish);
         }
-        if constexpr (!Sparse) {
-          if (rows > 1 && r % tile_rows == 0)
-            sum_rows_together<Sum, P, T>(tile.points.subspan(r), panel, width, out, tile.stride);
-        }
-        complete_row<P>(tile, r, first, first + width);
       }
     }
   });

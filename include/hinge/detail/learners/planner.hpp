@@ -175,9 +175,9 @@ class Planner {
       KernelCache cache(tasks.matrix(), cache_bytes, monitor.threads());
       for (double left = tasks.work_of(chosen); next < std::ssize(runs); ++next) {
         const double work = tasks.work_of(runs[next]);
-        if (!tasks.share_cache() &&
-            at_once(left / std::max(work, 1.0), std::sqrt(work) > large_rows) > 1)
-          break;
+        // The smaller tasks that follow fill the gaps between large ones, which is worth one piece.
+        const double pieces = left / std::max(work, 1.0) + (next + 1 < std::ssize(runs) ? 1 : 0);
+        if (!tasks.share_cache() && at_once(pieces, std::sqrt(work) > large_rows) > 1) break;
         solve_run(runs[next], cache);
         left -= work;
       }
