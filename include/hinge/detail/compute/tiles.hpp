@@ -127,7 +127,7 @@ HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, const
 
 /// The tile's dense points from `top` on, tile_rows at most, against columns `first` up to `end`.
 template <class Sum, PackType P, Real T>
-HINGE_FLATTENED void sum_rows_together(const Tile<T>& tile, Index top, Index first, Index end) {
+HINGE_INLINE void sum_rows_together(const Tile<T>& tile, Index top, Index first, Index end) {
   // Repeating the last point costs less than reading the panel once for each.
   const Index rows = std::min<Index>(tile_rows, std::ssize(tile.points) - top);
   std::array<Point<T>, tile_rows> padded;

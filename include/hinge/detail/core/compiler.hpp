@@ -33,14 +33,6 @@
 #define HINGE_UNROLL
 #endif
 
-// For a large function that only `vectorised` code calls. GCC's `flatten` inlines it at the very
-// end, which is quicker to compile than inlining it at each level. Clang's goes one level deep.
-#ifdef __clang__
-#define HINGE_FLATTENED HINGE_INLINE
-#else
-#define HINGE_FLATTENED inline
-#endif
-
 // For the lists of kernels and of formulations, whose entries are a type and its name.
 #define HINGE_ENUMERATOR(Type, name) Type,
 #define HINGE_NAME(Type, name) name,

@@ -96,7 +96,7 @@ struct Format {
 
 /// The polynomial with these coefficients, the highest power's first.
 template <PackType P>
-HINGE_FLATTENED Lanes<P> horner(const auto& coefficients, const Lanes<P>& x) {
+HINGE_INLINE Lanes<P> horner(const auto& coefficients, const Lanes<P>& x) {
   Lanes<P> sum = coefficients[0];
   HINGE_UNROLL
   for (std::size_t k = 1; k < coefficients.size(); ++k) sum = sum * x + coefficients[k];
@@ -105,7 +105,7 @@ HINGE_FLATTENED Lanes<P> horner(const auto& coefficients, const Lanes<P>& x) {
 
 /// Returns an exponent unchanged. Under -ffast-math, it stops GCC from regrouping sums across it.
 template <PackType P>
-HINGE_FLATTENED Lanes<P> as_computed(const Lanes<P>& exponent) {
+HINGE_INLINE Lanes<P> as_computed(const Lanes<P>& exponent) {
 #ifdef __ASSOCIATIVE_MATH__
   return min(4096, exponent);
 #else
@@ -131,7 +131,7 @@ constexpr auto exp2_series() {
 /// 2^x - Minus. Results stop falling at about 1e-36 in single precision and 1e-150 in double,
 /// because subnormal products can be very slow. They stop rising just short of overflow.
 template <int Minus = 0, PackType P>
-HINGE_FLATTENED Lanes<P> exp2(const Lanes<P>& power) {
+HINGE_INLINE Lanes<P> exp2(const Lanes<P>& power) {
   using F = Format<P>;
   // Adding this rounds to an integer n, and leaves the exponent field of 2^n in the lowest bits.
   constexpr double rounder = 1.5 * F::whole + F::bias;
@@ -154,7 +154,7 @@ HINGE_FLATTENED Lanes<P> exp2(const Lanes<P>& power) {
 
 /// With x = 2^n m and m near 1, it is n + log2 m. That comes from the series of atanh((m-1)/(m+1)).
 template <PackType P>
-HINGE_FLATTENED Lanes<P> log2(const Lanes<P>& x) {
+HINGE_INLINE Lanes<P> log2(const Lanes<P>& x) {
   using F = Format<P>;
   using T = typename P::Scalar;
   constexpr auto series = [] {
@@ -180,25 +180,25 @@ HINGE_FLATTENED Lanes<P> log2(const Lanes<P>& x) {
 }
 
 template <PackType P>
-HINGE_FLATTENED Lanes<P> exp(const Lanes<P>& x) {
+HINGE_INLINE Lanes<P> exp(const Lanes<P>& x) {
   return exp2(x * std::numbers::log2e);
 }
 
 template <PackType P>
-HINGE_FLATTENED Lanes<P> log(const Lanes<P>& x) {
+HINGE_INLINE Lanes<P> log(const Lanes<P>& x) {
   return log2(x) * std::numbers::ln2;
 }
 
 /// Computed from e^2x - 1, which keeps its relative accuracy near zero.
 template <PackType P>
-HINGE_FLATTENED Lanes<P> tanh(const Lanes<P>& x) {
+HINGE_INLINE Lanes<P> tanh(const Lanes<P>& x) {
   const Lanes<P> growth = exp2<1>(min(100, x * (2 * std::numbers::log2e)));
   return growth / (growth + 2);
 }
 
 /// Halving the exponent gives a root within 6%, and each of Heron's steps doubles the digits.
 template <PackType P>
-HINGE_FLATTENED Lanes<P> sqrt(const Lanes<P>& x) {
+HINGE_INLINE Lanes<P> sqrt(const Lanes<P>& x) {
   using F = Format<P>;
   Lanes<P> root = x.with_bits([](auto& bits) HINGE_INLINE_LAMBDA { bits = (bits + F::one) >> 1U; });
   HINGE_UNROLL
@@ -207,7 +207,7 @@ HINGE_FLATTENED Lanes<P> sqrt(const Lanes<P>& x) {
 }
 
 template <PackType P>
-HINGE_FLATTENED Lanes<P> pow(const Lanes<P>& x, int power) {
+HINGE_INLINE Lanes<P> pow(const Lanes<P>& x, int power) {
   Lanes<P> result = 1;
   Lanes<P> square = x;
   int left = std::abs(power);
@@ -220,7 +220,7 @@ HINGE_FLATTENED Lanes<P> pow(const Lanes<P>& x, int power) {
 
 /// A whole power is taken by multiplying, which is quicker and allows a negative x.
 template <PackType P>
-HINGE_FLATTENED Lanes<P> pow(const Lanes<P>& x, double power) {
+HINGE_INLINE Lanes<P> pow(const Lanes<P>& x, double power) {
   if (std::abs(power) <= 1000 && power == static_cast<int>(power))
     return pow(x, static_cast<int>(power));
   return exp2(power * log2(x));

@@ -72,18 +72,13 @@ template <VectorBody Body>
 #endif
 
 template <VectorBody Body>
-HINGE_INLINE_CALLEES auto run_baseline(const Body& body) {
-  return body.template operator()<16>();
-}
-
-template <VectorBody Body>
 auto vectorised(const Body& body) {
 #ifdef HINGE_X86_DISPATCH
   const InstructionSet set = instruction_set();
   if (set == InstructionSet::Avx512) return run_avx512(body);
   if (set == InstructionSet::Avx2) return run_avx2(body);
 #endif
-  return run_baseline(body);
+  return body.template operator()<16>();
 }
 
 /// The most doubles in a vector. Arrays that vector loops sweep are padded to a multiple of it.
