@@ -57,7 +57,7 @@ TEST_CASE("The program shows and applies the library's model of a sum of kernels
   save_model(work / "model", train(SoftMargin{}, Rbf{2} + 0.5 * Linear{}, x, std::vector{3, 4}));
   CHECK(work.report("hinge inspect model")["kernel"]["formula"] ==
         "(rbf(gamma = 2) + 0.5 * linear)");
-  CHECK_THAT(work.out("hinge predict model -", "4 1:2\n"), ContainsSubstring("4"));
+  CHECK_THAT(work.out("hinge predict model -", "4 1:2 2:0.1\n"), ContainsSubstring("4"));
 }
 
 }  // namespace

@@ -65,6 +65,26 @@ TEST_CASE("A model of a user's kernel loads with that kernel, and with no other"
   CHECK_THROWS_WITH(reloaded(train(SoftMargin{}, Rbf{}, x, y), RationalQuadratic{}), another);
 }
 
+struct Gaussian {
+  using Sum = SquaredDistance;
+  double width = 1;
+  auto profile(Numbers auto sum) const { return exp(-sum / width); }
+};
+
+TEST_CASE("Neither a larger part nor the diagonal hides that a kernel has changed") {
+  const auto another = ContainsSubstring("another kernel");
+  const auto [x, y] = clouds(200, 50);
+  const Eigen::MatrixXd far = x.leftCols(3).array() + 1000;
+  const auto sum = train(SoftMargin{}, Gaussian{} + Linear{}, far, y);
+  CHECK(reloaded(sum, Gaussian{} + Linear{}).machines() == sum.machines());
+  CHECK_THROWS_WITH(reloaded(sum, Gaussian{2} + Linear{}), another);
+  CHECK_THROWS_WITH(reloaded(sum, Gaussian{} + 2 * Linear{}), another);
+
+  const double width = (x.row(0) - x.row(1)).squaredNorm() / 100;
+  CHECK_THROWS_WITH(reloaded(train(SoftMargin{}, Gaussian{width}, x, y), Gaussian{width / 2}),
+                    another);
+}
+
 TEST_CASE("A lambda's model loads from a dense or a sparse file, alone or in a sum") {
   const auto [x, y] = clouds(120, 3);
   const auto with_width = [](double width) {

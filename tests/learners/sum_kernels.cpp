@@ -80,6 +80,36 @@ TEST_CASE("Single precision does not cut short the distance to a sample far from
              WithinAbs(total * std::pow(1e80, -0.05) + model.bias(), 1e-6));
 }
 
+/// Far out, its two factors overflow and underflow.
+struct Damped {
+  using Sum = SquaredDistance;
+  static auto profile(Numbers auto sum) { return pow(1 + 6 * sum, 3) * exp(-6 * sum); }
+};
+
+TEST_CASE("A kernel that grows before it fades gives a far sample the bias") {
+  const Eigen::MatrixXd x = Dice(3).matrix(1500, 3);
+  const Eigen::VectorXi y = (x.col(0).array() > x.col(0).mean()).cast<int>();
+  const auto damped = train(SoftMargin{}, Damped{}, x, y);
+  const auto product = train(SoftMargin{}, Rbf{} * Polynomial{}, x, y);
+  for (const double far : {1e6, 1e9, 1e20, 1e40}) {
+    CHECK(damped.decision_function(Eigen::Vector3d(far, 0, 0)) == damped.bias());
+    CHECK(product.decision_function(Eigen::Vector3d(far, 0, 0)) == product.bias());
+  }
+}
+
+TEST_CASE("With a default gamma, the size of the data does not change a model") {
+  const auto [signed_x, y] = clouds(1500, 3);
+  const Eigen::MatrixXd x = signed_x.cwiseAbs();
+  const BuiltinKernel kernel = GENERATE(as<BuiltinKernel>(), Rbf{}, Laplacian{}, ChiSquared{});
+  const Eigen::MatrixXd queries = 2 * x.topRows(100);
+  const Eigen::MatrixXd usual = train(SoftMargin{}, kernel, x, y).decision_function(queries);
+  for (const double size : {1e7, 2e14, 1e15}) {
+    CAPTURE(to_string(kernel.type), size);
+    const auto model = train(SoftMargin{}, kernel, size * x, y);
+    CHECK(distance(model.decision_function(size * queries), usual) < 0.01);
+  }
+}
+
 struct RootOfProduct {
   using Sum = DotProduct;
   static auto profile(Numbers auto sum) { return sqrt(sum); }
@@ -89,7 +119,7 @@ TEST_CASE("A profile that is undefined on the data is an error, and otherwise is
   const auto [x, y] = clouds(GENERATE(50, 1500), 3);
   const Eigen::MatrixXd centred = x.rowwise() - x.colwise().mean();
   CHECK_THROWS_WITH(train(SoftMargin{}, RootOfProduct{}, centred, y),
-                    ContainsSubstring("not a number"));
+                    ContainsSubstring("gives nan") || ContainsSubstring("not a number"));
   CHECK(train(SoftMargin{}, RootOfProduct{}, x.cwiseAbs(), y).report().status == Status::Converged);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <span>
 #include <sstream>
 #include <string>
 #include <thread>
@@ -47,10 +48,11 @@ const std::array<BuiltinKernel, 4> kernels{Linear{}, Polynomial{3, 0.8, 1}, rbf,
                                            Sigmoid{0.3, -0.2}};
 
 template <FeatureMatrix X>
-void are_optimal(const X& x, const Eigen::MatrixXd& dense, std::initializer_list<int> methods) {
+void are_optimal(const X& x, const Eigen::MatrixXd& dense, std::initializer_list<int> methods,
+                 std::span<const BuiltinKernel> chosen = kernels) {
   const Eigen::VectorXd plane = dense * Dice(2).matrix(x.cols(), 1);
   const Eigen::VectorXd noisy = plane + 0.3 * Dice(3).matrix(x.rows(), 1);
-  for (const BuiltinKernel& kernel : kernels) {
+  for (const BuiltinKernel& kernel : chosen) {
     PlainGram gram(kernel, dense);
     for (const int m : methods) {
       const auto method = static_cast<Method>(m);
@@ -64,18 +66,21 @@ void are_optimal(const X& x, const Eigen::MatrixXd& dense, std::initializer_list
               recipe_for(method, 2, 0.6, 0.1), kernel, x, y, {.tolerance = tolerance},
               [&](const auto& model) { return broken_promise(model, x, gram, y); });
         });
-        check(flaw == flawless, {method_names.at(m), ", ", kernel_names.at(int(kernel.type)), ", ",
-                                 x.cols(), " columns, tolerance ", tolerance, ": ", flaw});
+        check(flaw == flawless, {method_names.at(m), ", ", to_string(kernel.type), ", ", x.cols(),
+                                 " columns, tolerance ", tolerance, ": ", flaw});
       }
     }
   }
 }
 
-/// The one-class SVM needs the data to one side of the origin.
+/// The one-class SVM needs the data to one side of the origin, as do the kernels for histograms.
 template <FeatureMatrix X>
 void every_formulation_is_optimal(const X& x, const Eigen::MatrixXd& dense) {
   are_optimal(x, dense, {0, 1, 2, 3, 4, 6});
   are_optimal(X(x.cwiseAbs()), dense.cwiseAbs(), {5});
+  const std::array<BuiltinKernel, 4> others{Laplacian{0.3}, ChiSquared{0.4}, Intersection{},
+                                            rbf + 0.5 * Linear{}};
+  are_optimal(X(x.cwiseAbs()), dense.cwiseAbs(), {1, 3}, others);
 }
 
 void the_exponential_is_accurate() {

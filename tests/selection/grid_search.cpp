@@ -16,7 +16,7 @@ Search only(const Grid& grid, Scale scaling = Scale::None) {
   return {.grid = grid, .refine = false, .scaling = scaling};
 }
 
-struct Laplacian {
+struct OwnLaplacian {
   double gamma = 1;
   double operator()(const Eigen::VectorXd& a, const Eigen::VectorXd& b) const {
     return std::exp(-gamma * (a - b).lpNorm<1>());
@@ -145,11 +145,11 @@ TEST_CASE("the default search does not depend on the units of the data") {
 TEST_CASE("a user's kernel is searched over its field gamma") {
   const Synthetic data = clouds(80, 2);
   const Options tight{.tolerance = 1e-7};
-  const auto tuned =
-      tune(SoftMargin{}, Laplacian{}, data.x, data.y, only({.c = {1}, .gamma = {0.3, 500}}), tight);
+  const auto tuned = tune(SoftMargin{}, OwnLaplacian{}, data.x, data.y,
+                          only({.c = {1}, .gamma = {0.3, 500}}), tight);
   CHECK(tuned.model.kernel().gamma == 0.3);
   CHECK(tuned.trials[1].score ==
-        cross_validate(SoftMargin{}, Laplacian{500}, data.x, data.y, {}, tight).score);
+        cross_validate(SoftMargin{}, OwnLaplacian{500}, data.x, data.y, {}, tight).score);
 }
 
 TEST_CASE("a search gives the same bits on any number of threads") {

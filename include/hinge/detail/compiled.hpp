@@ -28,7 +28,7 @@ HINGE_FORMULATIONS(HINGE_FORMULATION)
 HINGE_INSTANCE AnyModel train_any(const AnyFormulation&, const AnyKernel&, const AnyFeatures&,
                                   const AnyLabels&, const Options&, const AnyCalibration&);
 HINGE_INSTANCE detail::Calibrate detail::make_calibrator(const Calibration&, const Targets&, bool);
-HINGE_INSTANCE detail::Engine detail::linear_engine(const Samples&, bool, Threads);
+HINGE_INSTANCE detail::MatrixAndSolver detail::make_linear(const Samples&, bool, Threads);
 HINGE_INSTANCE AnyModel detail::train_model(const Learner&);
 HINGE_INSTANCE detail::HeldOut detail::held_out_values(const Learner&, const Folds&);
 HINGE_INSTANCE SearchResult detail::search_grid(Learner&, const Search&, const Folds&);

@@ -90,6 +90,8 @@ struct BuiltinKernel {
   template <std::invocable<Linear> Use>
   std::invoke_result_t<Use, Linear> visit(const Use& use) const {
     HINGE_KERNELS(HINGE_VISIT)
+    require(type != KernelType::Custom,
+            {"a BuiltinKernel cannot hold a user's kernel; pass that kernel itself"});
     fail({"kernel type ", static_cast<int>(type), " is not one of the built-in kernels"});
   }
 

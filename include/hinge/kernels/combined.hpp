@@ -8,6 +8,9 @@
 // Sums, products and positive multiples of kernels, which are kernels too.
 namespace hinge {
 
+template <class K>
+concept BuiltinPart = Builtin<K> || K::is_builtin;
+
 /// The sum or the product of two kernels. For a multiple, `left` is the factor.
 template <KernelType Type, std::copy_constructible Left, std::copy_constructible Right>
 struct CombinedKernel {
@@ -16,6 +19,8 @@ struct CombinedKernel {
 
   static constexpr KernelType operation = Type;
   static constexpr bool has_operators = true;
+  static constexpr bool is_builtin =
+      (Type == KernelType::Multiple || BuiltinPart<Left>)&&BuiltinPart<Right>;
 
   template <class Sample>
   requires(Type == KernelType::Multiple || KernelOn<Left, Sample>) &&
@@ -30,8 +35,7 @@ struct CombinedKernel {
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor): a combination of built-in kernels is built in.
-  operator BuiltinKernel() const requires std::convertible_to<Right, BuiltinKernel> &&
-      (Type == KernelType::Multiple || std::convertible_to<Left, BuiltinKernel>) {
+  operator BuiltinKernel() const requires is_builtin {
     if constexpr (Type == KernelType::Multiple) {
       return {.type = Type, .factor = left, .parts = {right}};
     } else {

@@ -81,7 +81,8 @@ double kernel_value(const K& kernel, const X& x, const Z& z) {
   }
 }
 
-/// BuiltinKernel, to which each built-in kernel converts. That type needs all of them first.
+/// Stands for BuiltinKernel, which a built-in kernel converts to but cannot name: it is defined
+/// after them all.
 template <class T>
 concept KernelDescription = T::describes_kernels;
 

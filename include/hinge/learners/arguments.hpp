@@ -23,21 +23,21 @@ struct AnyFormulation {
   detail::ErasedFormulation erased;
 };
 
-/// A built-in kernel or a SumKernel; or any kernel, given the type of the samples that it takes.
+/// A built-in kernel, a SumKernel or a combination; or any kernel, given the type of its samples.
 struct AnyKernel {
   template <class K>
-  requires SumKernel<K> || std::convertible_to<K, BuiltinKernel> AnyKernel(const K& kernel)
+  requires SumKernel<K> || Builtin<K> || Combined<K> AnyKernel(const K& kernel)
       : AnyKernel(kernel, std::type_identity<Eigen::VectorXd>()) {}
 
   template <KernelPart K, std::copy_constructible Sample>
   AnyKernel(const K& kernel, std::type_identity<Sample>)
       : erased(detail::erase_kernel<Sample, std::decay_t<K>>(kernel)) {
     if constexpr (std::same_as<K, Linear> || std::same_as<K, BuiltinKernel>)
-      linear_engine = detail::linear_engine<>;
+      make_linear = detail::make_linear<>;
   }
 
   detail::ErasedKernel erased;
-  detail::Engine (*linear_engine)(const detail::Samples&, bool, detail::Threads) = nullptr;
+  detail::MatrixAndSolver (*make_linear)(const detail::Samples&, bool, detail::Threads) = nullptr;
 };
 
 /// A view of x, for the length of a call.

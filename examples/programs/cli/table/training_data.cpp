@@ -160,7 +160,7 @@ std::string TrainingData::cite_rows(const std::vector<Index>& positions) const {
   for (const Index row : positions) {
     numbers.push_back(std::to_string(lines.empty() ? row + 1 : lines[row]));
   }
-  return (lines.empty() ? "rows " : "lines ") + listed(numbers);
+  return join({lines.empty() ? "row" : "line", numbers.size() > 1 ? "s " : " ", listed(numbers)});
 }
 
 }  // namespace hinge::cli

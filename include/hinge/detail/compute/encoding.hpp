@@ -84,7 +84,7 @@ class Encoding {
   template <Real T>
   Point<T> encode(const Row& row, Index room, T* values, int* slots) const {
     Point<T> point{values, slots, static_cast<int>(head_), static_cast<int>(head_), 0};
-    // In double precision, direct differences are exact only of the values as given.
+    // Centring rounds the values, so double precision takes differences of them as they are.
     const bool centred = std::same_as<T, float> || form_ != Form::Direct;
     double offset = form_ == Form::Sparse ? write_sparse(row, room, values, slots, point)
                                           : write_dense(row, centred, values);
@@ -110,7 +110,7 @@ class Encoding {
 
   /// Rounds to T. A sample that is too far away for single precision stays far away, and finite.
   template <Real T>
-  static T narrow(double value, double limit = 1e15) {
+  static T narrow(double value, double limit = largest_single) {
     if constexpr (std::same_as<T, float>) value = std::min(std::max(value, -limit), limit);
     return static_cast<T>(value);
   }

@@ -10,7 +10,7 @@
 
 namespace hinge::detail {
 
-/// The engine computes a line of values for each streamed point, but the cache keeps a row for each
+/// Columns give a line of values for each streamed point, but the cache keeps a row for each
 /// packed point. This holds up to max_streamed lines, and writes them out the other way round.
 class Transposer {
  public:

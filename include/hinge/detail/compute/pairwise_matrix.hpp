@@ -65,7 +65,7 @@ class PairwiseMatrix : public KernelMatrix {
   };
 };
 
-/// A SumKernel on rows so large that the block engine's sums would cancel.
+/// A SumKernel on rows so large that the sums in Panels would cancel.
 class ExactMatrix final : public PairwiseMatrix {
  public:
   ExactMatrix(Formula formula, const Samples& x)

@@ -14,7 +14,8 @@ namespace hinge::detail {
 inline constexpr Index max_packed = 2048;
 inline constexpr Index max_streamed = 96;
 
-/// The block engine. It packs a set of points once, and then streams other points past them.
+/// Computes blocks of kernel values. It packs a set of points once, and then streams other points
+/// past them.
 template <Real T>
 class Panels {
  public:

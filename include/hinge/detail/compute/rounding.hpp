@@ -14,6 +14,8 @@ namespace hinge::detail {
 inline constexpr double single_roundoff = 6e-8;
 inline constexpr double double_roundoff = 1e-16;
 
+/// In single precision, a coordinate is cut off at this size, so that sums of squares stay finite.
+inline constexpr double largest_single = 1e15;
 /// Stands for the error of a kernel that single precision cannot compute at all.
 inline constexpr double unknown_error = 1e100;
 
@@ -38,11 +40,12 @@ class ProfileSamples {
     for (Index k = 0; k < size_; ++k) {
       if (is_usable(values_[k])) largest_ = std::max(largest_, std::abs(values_[k]));
     }
-    if (largest_norm < single_range) compare_precisions(formula);
-    std::array far{0x1p40 * sums_[0]};
-    formula.profile(far);
-    fades_ = formula.traits.is_distance && is_finite(far[0]) &&
-             std::abs(far[0]) <= single_roundoff * largest_;
+    // New samples may be a million times as far out before a float has to cut them short.
+    const auto distance_to = [&](double value) { return formula.norm(Row::of(&value, 1)); };
+    if (largest_norm < distance_to(1e-7 * largest_single)) compare_precisions(formula);
+    const std::array far{distance_to(largest_single / 2), 1e30, 1e38};
+    fades_ = formula.traits.is_distance && vanishes<float>(formula, far) &&
+             vanishes<double>(formula, far);
   }
 
   /// The largest size of a kernel value.
@@ -70,8 +73,13 @@ class ProfileSamples {
  private:
   static constexpr Index per_sign = 112;
 
-  /// Norms below this leave a float room for new samples that are a million times as far out.
-  static constexpr double single_range = 1e16;
+  template <Real T>
+  bool vanishes(const Formula& formula, std::array<double, 3> sums) const {
+    formula.profile<T>(sums);
+    return std::all_of(sums.begin(), sums.end(), [&](double value) {
+      return is_finite(value) && std::abs(value) <= single_roundoff * largest_;
+    });
+  }
 
   void compare_precisions(const Formula& formula) {
     auto singles = sums_;

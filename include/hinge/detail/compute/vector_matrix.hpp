@@ -50,7 +50,7 @@ class PointSet {
   Buffer<int> slots_;
 };
 
-/// Columns packed for the block engine. Without `stored` points, rows are encoded as they come.
+/// Columns packed as Panels. Without `stored` points, rows are encoded as they come.
 template <Real T>
 class PackedColumns final : public Columns {
  public:
@@ -96,7 +96,7 @@ class PackedColumns final : public Columns {
   Panels<T> panels_;
 };
 
-/// A SumKernel on vectors, computed by the block engine.
+/// A SumKernel on vectors, computed in vector code.
 class VectorMatrix final : public KernelMatrix {
  public:
   VectorMatrix(Encoding encoding, const Samples& x)

@@ -46,24 +46,35 @@ struct ColumnStatistics {
   bool whole = true;      ///< Whether every value is a whole number.
 };
 
-/// Statistics by slot. A row of weight k counts as k copies; no weights means 1 each.
-inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const ColumnMap& map,
-                                                       std::span<const double> weights,
-                                                       Threads threads = 1) {
-  std::vector<ColumnStatistics> columns(map.size());
+/// Calls visit(column, value, its row's weight) for each value that is not zero and has weight, and
+/// returns the rows' total weight. No weights means 1 each.
+template <std::invocable<Index, double, double> Visit>
+double for_each_weighted(const Samples& x, std::span<const double> weights, Threads threads,
+                         const Visit& visit) {
   double total = 0;
   x.for_each_row(threads, [&](Index i) {
     const double weight = weights.empty() ? 1 : weights[i];
     if (weight == 0) return;
     total += weight;
     x.row(i).walk([&](Index column, double value) {
-      if (value == 0) return;
-      ColumnStatistics& statistics = columns[map.slot(column)];
-      statistics.moments.add(value, weight);
-      statistics.indicator &= value == 1;
-      statistics.whole = statistics.whole && value == std::trunc(value);
+      if (value != 0) visit(column, value, weight);
     });
   });
+  return total;
+}
+
+/// Statistics by slot. A row of weight k counts as k copies.
+inline std::vector<ColumnStatistics> column_statistics(const Samples& x, const ColumnMap& map,
+                                                       std::span<const double> weights,
+                                                       Threads threads = 1) {
+  std::vector<ColumnStatistics> columns(map.size());
+  const auto add = [&](Index column, double value, double weight) {
+    ColumnStatistics& statistics = columns[map.slot(column)];
+    statistics.moments.add(value, weight);
+    statistics.indicator &= value == 1;
+    statistics.whole = statistics.whole && value == std::trunc(value);
+  };
+  const double total = for_each_weighted(x, weights, threads, add);
   for (ColumnStatistics& column : columns) {
     const double zeros = total - column.moments.weight();
     column.filled = column.moments.weight() / total;
@@ -87,15 +98,10 @@ inline double default_gamma(const Samples& x, std::span<const double> weights, D
     of_zeros += (1 - column.filled) * distance(0, means.emplace_back(column.moments.mean()));
   }
   double of_others = 0;
-  double total = 0;
-  x.for_each_row(threads, [&](Index i) {
-    const double weight = weights.empty() ? 1 : weights[i];
-    if (weight == 0) return;
-    total += weight;
-    x.row(i).walk([&](Index column, double value) {
-      if (value != 0) of_others += weight * distance(value, means[map.slot(column)]);
-    });
-  });
+  const auto add = [&](Index column, double value, double weight) {
+    of_others += weight * distance(value, means[map.slot(column)]);
+  };
+  const double total = for_each_weighted(x, weights, threads, add);
   const double mean = of_zeros + of_others / total;
   return mean > 1e-280 ? 1 / mean : 1;
 }

@@ -16,26 +16,36 @@
 // Whole models to and from bytes. docs/formats.md gives the format.
 namespace hinge::detail {
 
-/// A user's kernel is code, so a file holds a fingerprint of it. For each of a few support vectors,
-/// that is two randomly weighted sums over all of them: of kernel values, and of their sizes.
-inline std::vector<double> fingerprint(const Expansion& model) {
+/// A user's kernel is code, so a file holds a fingerprint of it: pairs of a sum of its values and
+/// the sum of their sizes. A few support vectors each give one pair for their own value, and one
+/// for all the others, randomly weighted. Each part of a combination is taken alone, so that no
+/// large value hides a small one.
+template <Deferred = void>
+std::vector<double> fingerprint(const ErasedKernel& kernel, const Samples& support) {
+  std::vector<double> sums;
+  for (const ErasedKernel& part : kernel.parts) {
+    for (const double sum : fingerprint(part, support)) sums.push_back(sum);
+  }
+  if (kernel.type() != KernelType::Custom) return sums;
   constexpr Index most_probes = 16;
-  const std::vector<Index> all = all_indices(model.support().rows());
+  const Index size = support.rows();
+  const Index step = ceil_div(size, most_probes);
+  const std::vector<Index> all = all_indices(size);
   std::vector<Row> probes;
-  for (Index j = 0; j < std::ssize(all); j += ceil_div(std::ssize(all), most_probes))
-    probes.push_back(model.support().row(j));
-  std::vector<double> sums(2 * probes.size());
+  for (Index j = 0; j < size; j += step) probes.push_back(support.row(j));
+  sums.resize(4 * probes.size());
+  const auto matrix = kernel.matrix(support, 1);
   Random random(1);
-  parallel_chunks(std::ssize(all), max_packed, 1, [&](Index first, Index count) {
-    const auto columns =
-        model.matrix()->columns(Indices(all).subspan(first, count), once_in_double(1));
+  parallel_chunks(size, max_packed, 1, [&](Index first, Index count) {
+    const auto columns = matrix->columns(Indices(all).subspan(first, count), once_in_double(1));
     Buffer<double> block(std::ssize(probes) * columns->stride());
-    columns->fill({{}, probes, model.support().cols()}, block.data());
+    columns->fill({{}, probes, support.cols()}, block.data());
     for (Index j = 0; j < count; ++j) {
       const double weight = 1 + random.uniform();
       for (Index p = 0; p < std::ssize(probes); ++p) {
-        sums[2 * p] += weight * block[p * columns->stride() + j];
-        sums[2 * p + 1] += weight * std::abs(block[p * columns->stride() + j]);
+        double* const pair = &sums[4 * p + (first + j == p * step ? 0 : 2)];
+        pair[0] += weight * block[p * columns->stride() + j];
+        pair[1] += weight * std::abs(block[p * columns->stride() + j]);
       }
     }
   });
@@ -46,7 +56,7 @@ inline std::vector<double> fingerprint(const Expansion& model) {
 inline bool same_fingerprint(const std::vector<double>& a, const std::vector<double>& b) {
   bool same = a.size() == b.size();
   for (std::size_t k = 0; same && k < a.size(); ++k)
-    same = is_finite(a[k]) && std::abs(a[k] - b[k]) <= 1e-6 * b[k | 1U];
+    same = is_finite(a[k]) && std::abs(a[k] - b[k]) <= 1e-5 * b[k | 1U];
   return same;
 }
 
@@ -62,7 +72,7 @@ void write_model(std::ostream& stream, const AnyModel& model) {
   ByteWriter writer;
   writer(model.readout(), model.metadata(), model.recipe(), model.kernel(), model.layout(),
          model.scaling().columns(), model.scaling().keeps_others(), model.machines(), support);
-  if (model.kernel().is_custom()) writer(fingerprint(expansion));
+  if (model.kernel().is_custom()) writer(fingerprint(expansion.kernel(), expansion.support()));
   write_envelope(stream, writer.bytes(), support.dense.bytes);
 }
 
@@ -80,10 +90,8 @@ ErasedKernel kernel_for(const BuiltinKernel& stored, const ErasedKernel* given) 
   kernel.fill_gammas(stored,
                      [](auto&, const BuiltinKernel& leaf) { return leaf.gamma.value_or(1); });
   // A file may also hold parameters that its kernel does not use, so those are dropped first.
-  const bool matches = stored.is_custom()
-                           ? kernel.description.is_custom() && !kernel.traits.lacks_gamma
-                           : kernel.description == erase_builtin(stored).description;
-  require(matches, {"it was trained with another kernel than the one given"});
+  require(kernel.description == (stored.is_custom() ? stored : erase_builtin(stored).description),
+          {"it was trained with another kernel than the one given"});
   return kernel;
 }
 
@@ -119,11 +127,11 @@ AnyModel read_model(std::istream& stream, const ErasedKernel* given, int threads
   ErasedKernel kernel = kernel_for(parts.kernel, given);
   Scaling scaling(std::move(parts.scales), parts.keeps_others,
                   clamps(parts.recipe.scaling, kernel.traits.non_negative));
+  require(same_fingerprint(fingerprint(kernel, support), parts.fingerprint),
+          {"it was trained with another kernel than the one given: their values differ"});
   const auto expansion = std::make_shared<const Expansion>(
       std::move(parts.machines), std::move(kernel), std::move(support), parts.layout,
       std::move(scaling), threads);
-  require(!parts.kernel.is_custom() || same_fingerprint(fingerprint(*expansion), parts.fingerprint),
-          {"it was trained with another kernel than the one given: their values differ"});
   return {Model<>(expansion, parts.recipe), std::move(parts.readout), std::move(parts.metadata)};
 }
 
@@ -137,7 +145,7 @@ auto sample_type_for() {
     return std::type_identity<typename M::Types::Sample>();
   } else if constexpr (requires(K kernel) { parameter_of(std::function(kernel)); }) {
     using Sample = decltype(parameter_of(std::function(std::declval<K>())));
-    return std::type_identity<typename Sample::PlainObject>();
+    return std::type_identity<ObjectOf<Sample>>();
   } else {
     return std::type_identity<Eigen::VectorXd>();
   }

@@ -33,7 +33,7 @@ struct Learner {
         calibration(any_calibration.wanted),
         features(x.read(x.source)),
         targets{formulation.goal, row_weights(features.x.rows(), options.sample_weights.values)},
-        linear_engine_(any_kernel.linear_engine),
+        make_linear_(any_kernel.make_linear),
         calibrator_(any_calibration.calibrator) {
     // A model's recipe, given back, trains the same model, unless an option says otherwise.
     const Recipe& recipe = formulation.recipe;
@@ -87,7 +87,7 @@ struct Learner {
       // Moving the origin changes only the bias, if there is one and the coefficients sum to zero.
       const bool may_centre = targets.goal != Goal::Novelty && !formulation.is_primal() &&
                               formulation.recipe.method != Method::Custom;
-      std::tie(data.matrix, data.make_solver) = linear_engine_(data.x, may_centre, threads);
+      std::tie(data.matrix, data.make_solver) = make_linear_(data.x, may_centre, threads);
     } else {
       data.matrix = data.kernel.matrix(data.x, threads);
       data.make_solver = make_solver<KernelSolver>;
@@ -122,7 +122,7 @@ struct Learner {
                                ColumnMap::of(x, threads));
   }
 
-  decltype(AnyKernel::linear_engine) linear_engine_;
+  decltype(AnyKernel::make_linear) make_linear_;
   decltype(AnyCalibration::calibrator) calibrator_;
 };
 

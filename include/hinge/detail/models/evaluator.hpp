@@ -161,7 +161,7 @@ class Evaluator {
       // A row of the matrix that does not count may hold anything, and is not scored.
       if (!finite && batch.own.empty())
         fail({"the decision value of row ", first + r,
-              " of x is not finite: its kernel values are too large"});
+              " of x is not finite: its kernel values are too large, or undefined"});
       sink(first + r, sums.outputs(r));
     }
   }
@@ -191,7 +191,7 @@ class Evaluator {
   }
 
   /// The one evaluation loop: a block of kernel values times the coefficients. With one machine,
-  /// the engine multiplies as it goes, and the block is never stored.
+  /// the columns multiply as they go, and the block is never stored.
   void add_kernel_sums(const PackedSupport& parts, const Batch& batch, DecisionSums& sums) const {
     Scratch<double> block(coefficients_ ? batch.size() * parts.front()->stride() : 0);
     for (Index first = 0; first < std::ssize(points_); first += max_packed) {

@@ -128,7 +128,7 @@ constexpr auto exp2_series() {
   }
 }
 
-/// 2^x - Minus. Results stop falling at about 1e-36 in single precision and 1e-150 in double,
+/// 2^x - Minus. Powers below about 1e-36 in single precision and 1e-150 in double count as 0,
 /// because subnormal products can be very slow. They stop rising just short of overflow.
 template <int Minus = 0, PackType P>
 HINGE_INLINE Lanes<P> exp2(const Lanes<P>& power) {
@@ -136,10 +136,11 @@ HINGE_INLINE Lanes<P> exp2(const Lanes<P>& power) {
   // Adding this rounds to an integer n, and leaves the exponent field of 2^n in the lowest bits.
   constexpr double rounder = 1.5 * F::whole + F::bias;
   constexpr auto series = exp2_series<typename P::Scalar>();
+  constexpr double least = F::is_single ? -120 : -500;
   // Against a constant, GCC would compare and blend, where one instruction does.
-  static const volatile typename P::Scalar least = F::is_single ? -120 : -500;
   static const volatile typename P::Scalar most = F::bias;
-  const Lanes<P> x = min(most, max(least, power));
+  const Lanes<P> x =
+      if_less(power, least, -double{F::bias}, min(most, power));  // 2^-bias has no bits set
   const Lanes<P> rounded = x + rounder;
   const Lanes<P> scale =
       rounded.with_bits([](auto& bits) HINGE_INLINE_LAMBDA { bits <<= F::fraction_bits; });

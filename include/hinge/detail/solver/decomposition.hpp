@@ -44,7 +44,7 @@ class Decomposition {
   }
 
  private:
-  /// A round takes this many new violators. With fewer, the engine's products are inefficient. With
+  /// A round takes this many new violators. With fewer, the matrix products are inefficient. With
   /// more, each SMO step on the block costs more.
   static constexpr Index least_violators = 320;
   static constexpr Index most_violators = 768;

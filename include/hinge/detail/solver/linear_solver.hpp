@@ -119,11 +119,11 @@ class LinearSolver final : public DualSolver {
 };
 
 /// A kernel matrix, and the solver that suits it.
-using Engine = std::pair<std::unique_ptr<KernelMatrix>, MakeSolver>;
+using MatrixAndSolver = std::pair<std::unique_ptr<KernelMatrix>, MakeSolver>;
 
 /// Only a program whose kernel may be linear compiles this.
 template <Deferred = void>
-Engine linear_engine(const Samples& x, bool centre, Threads threads) {
+MatrixAndSolver make_linear(const Samples& x, bool centre, Threads threads) {
   return {std::make_unique<LinearMatrix>(x, centre, threads), make_solver<LinearSolver>};
 }
 
