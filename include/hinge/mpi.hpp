@@ -5,8 +5,8 @@
 #include <memory>
 #include <thread>
 
-#include "hinge/hinge.hpp"
 #include "hinge/detail/mpi/scheduler.hpp"
+#include "hinge/hinge.hpp"
 
 namespace hinge::mpi {
 

@@ -24,7 +24,6 @@ class Communicator : NonCopyable {
     MPI_Comm_size(handle_, &size_);
   }
 
-
   ~Communicator() {
     if (!finalized()) MPI_Comm_free(&handle_);
   }
