@@ -113,7 +113,7 @@ LibsvmModel to_libsvm(const CalibratedClassifier<Labels>& calibrated) {
 }
 
 inline LibsvmModel to_libsvm(const AnyModel& model) {
-  if (model.kind() != ModelKind::Classifier) return {model};
+  if (model.kind() != ModelKind::Classifier) return {{model.expansion(), model.recipe()}};
   LibsvmModel file = to_libsvm(
       Classifier<std::vector<std::string>>(model.expansion(), model.recipe(), model.classes()));
   file.sigmoids = model.readout().sigmoids;

@@ -12,8 +12,8 @@ namespace hinge {
 
 /// What a formula is written for: a double, or several numbers in vector registers.
 template <class T>
-concept Numbers = std::copy_constructible<T> && requires(const T& a) {
-  { a* a + a / a - a } -> std::convertible_to<T>;
+concept Numbers = std::copy_constructible<T> && requires(const T& a, const T& b) {
+  { (a - b) * a + a / b } -> std::convertible_to<T>;
 };
 
 /// What the library may assume of a sum.

@@ -56,7 +56,7 @@ class CalibratedClassifier : public Model<S> {
 
   CalibratedClassifier(Classifier<Labels, S> classifier, std::vector<PlattSigmoid> sigmoids,
                        DecisionRule rule = DecisionRule::MostProbable)
-      : Model<S>(classifier),
+      : Model<S>(static_cast<const Model<S>&>(classifier)),
         classifier_(std::move(classifier)),
         sigmoids_(std::move(sigmoids)),
         rule_(rule) {

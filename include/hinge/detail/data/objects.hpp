@@ -96,6 +96,7 @@ Samples copy_range(const X& x, const Layout& layout) {
     }
   }
   std::vector<std::any> objects;
+  objects.reserve(std::size(x));
   for (const auto& element : x) objects.emplace_back(std::in_place_type<Object>, element);
   return Samples(std::move(objects));
 }
