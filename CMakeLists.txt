@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(hinge VERSION 0.1.0 DESCRIPTION "Header-only support vector machines" LANGUAGES CXX)
 
 option(HINGE_USE_OPENMP "Use threads, if the compiler has OpenMP" ON)
@@ -14,7 +14,7 @@ endif()
 
 add_library(hinge INTERFACE)
 add_library(hinge::hinge ALIAS hinge)
-target_compile_features(hinge INTERFACE cxx_std_20)
+target_compile_features(hinge INTERFACE cxx_std_23)
 target_include_directories(hinge INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
 include(cmake/usage.cmake)

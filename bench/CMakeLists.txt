@@ -21,7 +21,7 @@ function(hinge_add_worker name)
   hinge_add_executable(${name} ${name}.cpp allocations.cpp)
   set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON LINK_LIBRARIES "${ARGN}")
   target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
-  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_features(${name} PRIVATE cxx_std_23)
 endfunction()
 
 hinge_add_worker(hinge_worker hinge::hinge)

@@ -18,3 +18,11 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# need_toolchain stops unless there is a compiler and a CMake. The build checks their versions.
+need_toolchain() {
+  command -v "${CXX:-c++}" >/dev/null && command -v cmake >/dev/null && return
+  echo "hinge needs GCC 16 and CMake 4.4 on the PATH. If your system's are older, conda-forge has" \
+    "both, as gxx and cmake." >&2
+  return 1
+}

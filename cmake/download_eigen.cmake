@@ -4,7 +4,7 @@ include(FetchContent)
 message(STATUS "hinge: Eigen was not found, so its headers are downloaded")
 FetchContent_Declare(hinge_eigen
   GIT_REPOSITORY https://gitlab.com/libeigen/eigen.git
-  GIT_TAG 3.4.0
+  GIT_TAG 5.0.1
   GIT_SHALLOW ON
   SOURCE_SUBDIR headers-only)  # No such folder, so nothing is configured.
 FetchContent_MakeAvailable(hinge_eigen)

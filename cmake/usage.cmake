@@ -1,6 +1,11 @@
 # What using hinge takes. The source tree and the installed package share this file, so that both
 # find their dependencies with the consumer's compiler.
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "hinge needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX to a newer compiler.")
+endif()
+
 # Asking find_package for 3.4 would reject 5.x, and a range would reject 3.4.0, so compare after.
 function(hinge_find_eigen)
   if(TARGET Eigen3::Eigen)
@@ -34,7 +39,9 @@ function(hinge_add_compiled_target include_dir)
   if(NOT TARGET hinge_compiled)
     add_library(hinge_compiled STATIC EXCLUDE_FROM_ALL "${include_dir}/hinge/compiled.cpp")
     target_link_libraries(hinge_compiled PRIVATE hinge::hinge)
-    set_target_properties(hinge_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    # It imports no module, and scanning for one would ask Clang's users for another program.
+    set_target_properties(hinge_compiled PROPERTIES
+      POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
   endif()
   # Imported, so that a consumer can export targets of its own that link to it.
   add_library(hinge::compiled INTERFACE IMPORTED ${ARGN})

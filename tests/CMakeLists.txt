@@ -15,7 +15,7 @@ find_package(Threads REQUIRED)
 
 add_library(hinge_test_support STATIC support/files.cpp support/main.cpp support/program.cpp)
 target_include_directories(hinge_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_features(hinge_test_support PUBLIC cxx_std_20)
+target_compile_features(hinge_test_support PUBLIC cxx_std_23)
 target_compile_options(hinge_test_support PRIVATE ${HINGE_WARNINGS})
 target_compile_definitions(hinge_test_support PRIVATE
   HINGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HINGE_PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")

@@ -75,8 +75,7 @@ void add_table_options(CLI::App& app, Settings& s, bool training) {
   app.add_flag_callback(
       "--header", [&s] { s.dialect.header = true; },
       "the first row names the columns (default: detected)");
-  app.add_flag_callback(
-      "--no-header", [&s] { s.dialect.header = false; }, "the first row is data");
+  app.add_flag_callback("--no-header", [&s] { s.dialect.header = false; }, "the first row is data");
   add_character(app, "--separator", s.dialect.separator,
                 {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}},
                 "comma, semicolon, tab, pipe or space (default: detected)");
@@ -185,8 +184,7 @@ void add_learning(CLI::App& app, Settings& s, bool tuning) {
   app.add_flag_callback(
       "--mpi", [&s] { s.mpi = true; },
       "share the work among MPI's ranks (default: if mpirun started hinge)");
-  app.add_flag_callback(
-      "--no-mpi", [&s] { s.mpi = false; }, "work alone, even under mpirun");
+  app.add_flag_callback("--no-mpi", [&s] { s.mpi = false; }, "work alone, even under mpirun");
 }
 
 void add_predict(CLI::App& app, Settings& s) {

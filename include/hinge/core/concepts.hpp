@@ -33,11 +33,11 @@ concept SparseExpression = std::derived_from<X, Eigen::SparseMatrixBase<EigenTyp
 
 /// Any Eigen expression of float or double, with one sample a row.
 template <class X>
-concept FeatureMatrix = (DenseMatrix<X> || SparseExpression<X>)&&Real<typename X::Scalar>;
+concept FeatureMatrix = (DenseMatrix<X> || SparseExpression<X>) && Real<typename X::Scalar>;
 
 /// One sample: a row of a matrix, or a vector of either orientation.
 template <class X>
-concept FeatureVector = FeatureMatrix<X> &&(X::IsVectorAtCompileTime != 0);
+concept FeatureVector = FeatureMatrix<X> && (X::IsVectorAtCompileTime != 0);
 
 /// A container or view that can be counted and walked.
 template <class R>
@@ -70,7 +70,7 @@ inline constexpr LabelType label_type_of = TextLabel<T>             ? LabelType:
 
 /// Training samples: the rows of a matrix, or the elements of a range.
 template <class X>
-concept SampleRange = FeatureMatrix<X> ||(SizedRange<X> && !DenseMatrix<X> && !TextLabel<X>);
+concept SampleRange = FeatureMatrix<X> || (SizedRange<X> && !DenseMatrix<X> && !TextLabel<X>);
 
 /// A label as messages and files show it. Equal numbers of any type give equal text.
 template <Label T>

@@ -109,7 +109,7 @@ struct BuiltinKernel {
   bool uses_degree() const { return uses(&Parameters::degree); }
 
   /// Whether a kernel of this type has the parameter.
-  bool uses(std::optional<double> Parameters::*parameter) const {
+  bool uses(std::optional<double> Parameters::* parameter) const {
     return is_listed() &&
            (BuiltinKernel{type, 1}.visit([](auto k) { return Parameters::of(k); }).*parameter);
   }
@@ -147,7 +147,6 @@ struct BuiltinKernel {
 
 /// One of the listed kernels, by its own type or chosen at run time.
 template <class K>
-concept Builtin = std::same_as<K, BuiltinKernel> || kernel_type_of<K>
-!= KernelType::Custom;
+concept Builtin = std::same_as<K, BuiltinKernel> || kernel_type_of<K> != KernelType::Custom;
 
 }  // namespace hinge

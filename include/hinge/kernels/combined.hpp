@@ -20,11 +20,11 @@ struct CombinedKernel {
   static constexpr KernelType operation = Type;
   static constexpr bool has_operators = true;
   static constexpr bool is_builtin =
-      (Type == KernelType::Multiple || BuiltinPart<Left>)&&BuiltinPart<Right>;
+      (Type == KernelType::Multiple || BuiltinPart<Left>) && BuiltinPart<Right>;
 
   template <class Sample>
-  requires(Type == KernelType::Multiple || KernelOn<Left, Sample>) &&
-      KernelOn<Right, Sample> double operator()(const Sample& x, const Sample& z) const {
+    requires(Type == KernelType::Multiple || KernelOn<Left, Sample>) && KernelOn<Right, Sample>
+  double operator()(const Sample& x, const Sample& z) const {
     const double value = kernel_value(right, x, z);
     if constexpr (Type == KernelType::Multiple) {
       return left * value;
@@ -35,7 +35,9 @@ struct CombinedKernel {
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor): a combination of built-in kernels is built in.
-  operator BuiltinKernel() const requires is_builtin {
+  operator BuiltinKernel() const
+    requires is_builtin
+  {
     if constexpr (Type == KernelType::Multiple) {
       return {.type = Type, .factor = left, .parts = {right}};
     } else {
@@ -78,12 +80,16 @@ template <class K>
 concept KernelOperand = Builtin<K> || SumKernel<K> || K::has_operators;
 
 template <KernelPart A, KernelPart B>
-requires KernelOperand<A> || KernelOperand<B>
-auto operator+(const A& a, const B& b) { return kernel_sum(a, b); }
+  requires KernelOperand<A> || KernelOperand<B>
+auto operator+(const A& a, const B& b) {
+  return kernel_sum(a, b);
+}
 
 template <KernelPart A, KernelPart B>
-requires KernelOperand<A> || KernelOperand<B>
-auto operator*(const A& a, const B& b) { return kernel_product(a, b); }
+  requires KernelOperand<A> || KernelOperand<B>
+auto operator*(const A& a, const B& b) {
+  return kernel_product(a, b);
+}
 
 auto operator*(double factor, const KernelOperand auto& kernel) {
   return kernel_multiple(factor, kernel);

@@ -18,8 +18,10 @@ class FeatureMap {
   explicit FeatureMap(Map map) : map_(std::move(map)) {}
 
   template <class Sample>
-  requires FeatureVector<std::remove_cvref_t<std::invoke_result_t<const Map&, const Sample&>>>
-  double operator()(const Sample& x, const Sample& z) const { return inner(image(x), image(z)); }
+    requires FeatureVector<std::remove_cvref_t<std::invoke_result_t<const Map&, const Sample&>>>
+  double operator()(const Sample& x, const Sample& z) const {
+    return inner(image(x), image(z));
+  }
 
   /// Maps each sample once for the block, and not once for each entry.
   template <std::copy_constructible Sample>

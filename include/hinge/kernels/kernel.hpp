@@ -23,17 +23,17 @@ namespace hinge {
 /// If `gamma` is a std::optional<double> and is unset, training chooses it from the data.
 template <class K>
 concept SumKernel = std::copy_constructible<K> &&
-    requires(const K& kernel, detail::Lanes<detail::Pack<double, 16>> sum) {
-  { K::Sum::traits } -> std::convertible_to<SumTraits>;
-  { kernel.profile(sum) } -> std::convertible_to<decltype(sum)>;
-};
+                    requires(const K& kernel, detail::Lanes<detail::Pack<double, 16>> sum) {
+                      { K::Sum::traits } -> std::convertible_to<SumTraits>;
+                      { kernel.profile(sum) } -> std::convertible_to<decltype(sum)>;
+                    };
 
 /// Any callable of two samples. Several threads may call it at once.
 template <class K, class Sample>
-concept CallableKernel = std::copy_constructible<K> &&
-    requires(const K& kernel, const Sample& sample) {
-  { kernel(sample, sample) } -> std::convertible_to<double>;
-};
+concept CallableKernel =
+    std::copy_constructible<K> && requires(const K& kernel, const Sample& sample) {
+      { kernel(sample, sample) } -> std::convertible_to<double>;
+    };
 
 /// A kernel of either kind that takes these samples.
 template <class K, class Sample>
@@ -48,10 +48,10 @@ using KernelBlock =
 
 /// The optional hook for whole blocks: kernel.block(a, b, out) sets out(i, j) = K(*a[i], *b[j]).
 template <class K, class Sample>
-concept BlockKernelOn = KernelOn<K, Sample> &&
-    requires(const K& kernel, SampleList<Sample> list, KernelBlock out) {
-  kernel.block(list, list, out);
-};
+concept BlockKernelOn =
+    KernelOn<K, Sample> && requires(const K& kernel, SampleList<Sample> list, KernelBlock out) {
+      kernel.block(list, list, out);
+    };
 
 /// K(x, z) for one pair of samples.
 template <class X, class Z, KernelOn<X> K>

@@ -26,8 +26,8 @@ struct AnyFormulation {
 /// A built-in kernel, a SumKernel or a combination; or any kernel, given the type of its samples.
 struct AnyKernel {
   template <class K>
-  requires SumKernel<K> || Builtin<K> || Combined<K> AnyKernel(const K& kernel)
-      : AnyKernel(kernel, std::type_identity<Eigen::VectorXd>()) {}
+    requires SumKernel<K> || Builtin<K> || Combined<K>
+  AnyKernel(const K& kernel) : AnyKernel(kernel, std::type_identity<Eigen::VectorXd>()) {}
 
   template <KernelPart K, std::copy_constructible Sample>
   AnyKernel(const K& kernel, std::type_identity<Sample>)

@@ -17,18 +17,18 @@ namespace hinge {
 /// solver.solve, and hands the solution to machine_from. `earlier` is a machine to start from, or
 /// null. An optional check(const TrainingTasks&) refuses bad parameters before training.
 template <class F>
-concept Formulation = std::copy_constructible<F> &&
-    requires(const F& formulation, const TrainingTask& task, DualSolver& solver,
-             const Machine* earlier) {
-  { F::goal } -> std::convertible_to<Goal>;
-  { formulation.fit(task, solver, earlier) } -> std::same_as<Machine>;
-};
+concept Formulation =
+    std::copy_constructible<F> && requires(const F& formulation, const TrainingTask& task,
+                                           DualSolver& solver, const Machine* earlier) {
+      { F::goal } -> std::convertible_to<Goal>;
+      { formulation.fit(task, solver, earlier) } -> std::same_as<Machine>;
+    };
 
 template <class F>
-concept ClassifierFormulation = Formulation<F> &&(F::goal == Goal::Classification);
+concept ClassifierFormulation = Formulation<F> && (F::goal == Goal::Classification);
 
 template <class F>
-concept NoveltyFormulation = Formulation<F> &&(F::goal == Goal::Novelty);
+concept NoveltyFormulation = Formulation<F> && (F::goal == Goal::Novelty);
 
 /// One that learns from labels: classes or quantities.
 template <class F>

@@ -55,8 +55,8 @@ struct WarmStart {
   WarmStart() = default;
 
   template <class M>
-  requires ModelSignature<typename M::Types> WarmStart(const M& model)
-      : expansion(model.expansion()) {
+    requires ModelSignature<typename M::Types>
+  WarmStart(const M& model) : expansion(model.expansion()) {
     if constexpr (requires { model.classes(); }) classes = detail::label_texts(model.classes());
   }
 

@@ -14,9 +14,8 @@ template <detail::Deferred = void>
 AnyModel train_any(const AnyFormulation& formulation, const AnyKernel& kernel, const AnyFeatures& x,
                    const AnyLabels& y = {}, const Options& options = {},
                    const AnyCalibration& calibration = {}) {
-  return options.scheduler().together([&] {
-    return detail::train_model({formulation, kernel, x, y, options, calibration});
-  });
+  return options.scheduler().together(
+      [&] { return detail::train_model({formulation, kernel, x, y, options, calibration}); });
 }
 
 /// Trains a classifier or a regressor, as the formulation has it. x holds one sample a row.

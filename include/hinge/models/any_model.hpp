@@ -131,8 +131,10 @@ class AnyModel : public Model<> {
   /// The typed model, such as Classifier<Eigen::VectorXd>. Numeric labels go into any numeric or
   /// enum type that holds them exactly.
   template <class M>
-  requires ModelSignature<typename M::Types> std::remove_const_t<M> as()
-  const { return typed(std::type_identity<std::remove_const_t<M>>()); }
+    requires ModelSignature<typename M::Types>
+  std::remove_const_t<M> as() const {
+    return typed(std::type_identity<std::remove_const_t<M>>());
+  }
 
   /// The classifier, without any calibration, with positions in classes() for labels.
   Classifier<std::vector<int>> classifier() const {

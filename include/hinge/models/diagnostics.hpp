@@ -47,7 +47,7 @@ struct Diagnosis {
 /// Each point's slack and place under a classifier's machine m. The points need not be those of
 /// training. One within twice the model's tolerance of a margin is on it.
 template <class M, LabelRange Y>
-requires requires(const M& model) { model.classes(); }
+  requires requires(const M& model) { model.classes(); }
 Diagnosis diagnose(const M& model, const BatchFor<typename M::Types> auto& x, const Y& y,
                    Index m = 0) {
   const Machine& machine = model.machine(m);

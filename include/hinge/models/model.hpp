@@ -124,7 +124,9 @@ class Model {
     }
   }
 
-  SparseRowMatrix sparse_support_vectors() const requires S::takes_vectors {
+  SparseRowMatrix sparse_support_vectors() const
+    requires S::takes_vectors
+  {
     return detail::to_sparse(expansion_->support());
   }
 
@@ -150,11 +152,15 @@ class Model {
   }
 
   /// A linear model's w, with an entry for each column of x.
-  Eigen::VectorXd weights(Index m = 0) const requires S::is_builtin {
+  Eigen::VectorXd weights(Index m = 0) const
+    requires S::is_builtin
+  {
     return detail::to_dense(expansion_->weights({&machine(m), 1})).transpose();
   }
 
-  SparseRowMatrix sparse_weights(Index m = 0) const requires S::is_builtin {
+  SparseRowMatrix sparse_weights(Index m = 0) const
+    requires S::is_builtin
+  {
     return detail::to_sparse(expansion_->weights({&machine(m), 1}));
   }
 

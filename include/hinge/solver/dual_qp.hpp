@@ -62,8 +62,8 @@ struct QpSolution {
 /// Solves with Q given entry by entry, as q(i, j) for i <= j; several threads may call it at once.
 /// If Q is not convex along the constraints, the optimum is a local one.
 template <std::invocable<Index, Index> Entry>
-requires(!DenseMatrix<Entry>) QpSolution
-    solve_qp(const Entry& q, const DualQp& qp, const SolverOptions& options = {}) {
+  requires(!DenseMatrix<Entry>)
+QpSolution solve_qp(const Entry& q, const DualQp& qp, const SolverOptions& options = {}) {
   detail::Monitor monitor(options);
   const DualProblem problem = qp.signed_problem();
   const Index n = qp.p.size();

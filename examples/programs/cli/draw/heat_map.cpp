@@ -18,7 +18,7 @@ constexpr std::string_view unsolved_colour = "#d0d7de";
 /// Places the values of one parameter: coarse ones at 0, 1, 2, ..., fine ones evenly between them.
 class GridAxis {
  public:
-  GridAxis(const HeatMap& map, double Point::*axis) {
+  GridAxis(const HeatMap& map, double Point::* axis) {
     std::set<double> coarse;
     std::set<double> all;
     for (const HeatMap::Cell& cell : map.cells) {

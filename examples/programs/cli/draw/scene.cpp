@@ -19,7 +19,7 @@ constexpr std::string_view ring_style = R"(fill="none" stroke="#24292f" stroke-w
 Frame frame_around(const Scene& scene) {
   std::vector<Point> points = scene.support_vectors;
   for (const Scene::Dot& dot : scene.dots) points.push_back(dot.at);
-  const auto extent = [&](double Point::*axis) {
+  const auto extent = [&](double Point::* axis) {
     Interval span{points[0].*axis, points[0].*axis};
     for (const Point& point : points) {
       span = {std::min(span.low, point.*axis), std::max(span.high, point.*axis)};

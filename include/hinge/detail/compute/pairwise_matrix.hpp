@@ -72,8 +72,7 @@ class ExactMatrix final : public PairwiseMatrix {
       : PairwiseMatrix(x), formula_(std::move(formula)) {}
 
   void self_values(const Batch& batch, double* out) const override {
-    formula_.self_values(
-        batch.size(), [&](Index r) { return batch.row(data(), r); }, out);
+    formula_.self_values(batch.size(), [&](Index r) { return batch.row(data(), r); }, out);
   }
 
  private:

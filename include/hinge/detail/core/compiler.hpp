@@ -6,6 +6,10 @@
 
 // What the library asks of the compiler, and how it guards against -ffast-math.
 
+#if __cplusplus <= 202002L && !defined(_MSVC_LANG)
+#error "hinge needs C++23: compile with -std=c++23"
+#endif
+
 // HINGE_NOINLINE keeps a rare path out of the loop that calls it. HINGE_RARE also spares the
 // compiler the time of making it fast.
 #if defined(__GNUC__)

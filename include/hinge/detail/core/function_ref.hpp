@@ -11,9 +11,9 @@ template <class Result, class... Arguments>
 class FunctionRef<Result(Arguments...)> {
  public:
   template <class Callable>
-  requires requires(const Callable& callable, Arguments... arguments) {
-    static_cast<Result>(callable(arguments...));
-  }
+    requires requires(const Callable& callable, Arguments... arguments) {
+      static_cast<Result>(callable(arguments...));
+    }
   FunctionRef(const Callable& callable)  // NOLINT(google-explicit-constructor)
       : callable_(&callable), call_(call<Callable>) {}
 

@@ -64,7 +64,7 @@ concept CompressedStorage = SparseExpression<X> && is_compressed<EigenType<X>>;
 /// Compressed storage whose values and indices have the types that hinge computes with.
 template <class X>
 concept CompressedDoubles = CompressedStorage<X> && std::same_as<typename X::Scalar, double> &&
-    std::same_as<typename X::StorageIndex, int>;
+                            std::same_as<typename X::StorageIndex, int>;
 
 /// Calls visit(row, column, value) for each value of a dense expression, row by row. Assigning the
 /// expression to a matrix would ask it for the pointer that it may not have.

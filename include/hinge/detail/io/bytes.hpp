@@ -30,8 +30,9 @@ template <class T>
 struct CodesOf {};
 
 template <class T>
-concept Verbatim = std::same_as<T, std::uint8_t> || std::same_as<T, int> ||
-    std::same_as<T, Index> || std::same_as<T, std::uint64_t> || std::same_as<T, double>;
+concept Verbatim =
+    std::same_as<T, std::uint8_t> || std::same_as<T, int> || std::same_as<T, Index> ||
+    std::same_as<T, std::uint64_t> || std::same_as<T, double>;
 
 /// Numbers are copied as they lie in memory.
 inline void require_portable_bytes() {

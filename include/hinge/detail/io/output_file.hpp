@@ -111,7 +111,7 @@ class OutputFile : public std::streambuf, NonCopyable {
   /// The new file gets the owner and permissions of `replaced`, if there is such a file.
   bool open_like(const std::filesystem::path& replaced, const std::filesystem::path& path,
                  int flags) {
-    struct stat old {};
+    struct stat old{};
     const bool replacing = ::stat(replaced.c_str(), &old) == 0;
     check(replacing ? ::access(replaced.c_str(), W_OK) == 0 : errno == ENOENT);
     const int descriptor =

@@ -15,8 +15,8 @@ namespace hinge::detail {
 
 struct Axis {
   const char* name;
-  std::vector<double> Grid::*values;
-  std::optional<double> Parameters::*value;
+  std::vector<double> Grid::* values;
+  std::optional<double> Parameters::* value;
 };
 
 /// From the slowest to vary to the fastest: the kernel's parameters, then those of a path.

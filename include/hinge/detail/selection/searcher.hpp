@@ -48,7 +48,7 @@ class Searcher {
 
   /// Whether no other value of a parameter scores as well as the best. On a plateau, ties would
   /// lead ever outwards, to a model that is all but constant.
-  bool is_decisive(std::optional<double> Parameters::*axis) const {
+  bool is_decisive(std::optional<double> Parameters::* axis) const {
     const Trial& best = *result_.best;
     return std::none_of(result_.trials.begin(), result_.trials.end(), [&](const Trial& trial) {
       return trial.score && ties(trial, best) && trial.parameters.*axis != best.parameters.*axis;

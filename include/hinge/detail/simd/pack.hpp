@@ -54,9 +54,7 @@ inline InstructionSet instruction_set() {
 
 /// A lambda of the form [&]<int Bytes>() HINGE_INLINE_LAMBDA { ... }, Bytes being the vector width.
 template <class Body>
-concept VectorBody = requires {
-  &Body::template operator()<16>;
-};
+concept VectorBody = requires { &Body::template operator()<16>; };
 
 #ifdef HINGE_X86_DISPATCH
 // `flatten` also inlines what is not marked for it, such as a user's profile.
