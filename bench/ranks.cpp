@@ -37,10 +37,10 @@ class Projection final : public detail::Scheduler {
     std::vector<double> busy_until(ranks_);
     for (Index j = 0; j < jobs.count(); ++j) {
       const double seconds = seconds_of([&] { results[j] = jobs.run(j); });
-      *std::min_element(busy_until.begin(), busy_until.end()) += seconds;
+      *std::ranges::min_element(busy_until) += seconds;
       saved_ += seconds;
     }
-    saved_ -= *std::max_element(busy_until.begin(), busy_until.end());
+    saved_ -= *std::ranges::max_element(busy_until);
     return results;
   }
 

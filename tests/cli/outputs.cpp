@@ -17,7 +17,7 @@ std::vector<std::pair<double, double>> outline_spans(const std::string& svg,
                                                      std::string_view style) {
   std::vector<std::pair<double, double>> spans;
   for (const std::string& line : lines_of(svg)) {
-    if (line.find(style) == std::string::npos || line.find('Z') == std::string::npos) continue;
+    if (!line.contains(style) || !line.contains('Z')) continue;
     std::istringstream numbers(line.substr(line.find('M') + 1));
     auto& [least, greatest] = spans.emplace_back(1e9, -1e9);
     for (double x = 0, y = 0; numbers >> x >> y;) {

@@ -18,9 +18,7 @@ void for_each_source(const std::string& folder, const auto& visit) {
   }
 }
 
-bool has(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
+bool has(const std::string& text, const std::string& part) { return text.contains(part); }
 
 TEST_CASE("A folder includes only from those above it") {
   const std::vector<std::string> layers{"core",      "simd",   "data",   "kernels",
@@ -30,7 +28,7 @@ TEST_CASE("A folder includes only from those above it") {
     if (path.starts_with("detail/")) path.erase(0, 7);
     if (!has(path, "/")) return;
     CAPTURE(path);
-    const auto layer = std::find(layers.begin(), layers.end(), path.substr(0, path.find('/')));
+    const auto layer = std::ranges::find(layers, path.substr(0, path.find('/')));
     REQUIRE(layer != layers.end());
     for (auto below = layer + 1; below != layers.end(); ++below) {
       CHECK_FALSE(has(text, "#include \"hinge/" + *below + "/"));

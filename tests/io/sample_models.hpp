@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hinge/hinge.hpp"
@@ -92,8 +93,8 @@ inline const std::map<std::string, SampleModel>& sample_models() {
   return all;
 }
 
-inline const AnyModel& sample_model(const std::string& name) {
-  return sample_models().at(name).model;
+inline const AnyModel& sample_model(std::string_view name) {
+  return sample_models().at(std::string(name)).model;
 }
 
 inline std::string saved_bytes(const AnyModel& model) {

@@ -16,7 +16,7 @@ double log_loss_of(const M& model, const FeatureMatrix auto& x, const Eigen::Vec
   const std::vector<double>& classes = model.classes();
   double sum = 0;
   for (Index i = 0; i < y.size(); ++i) {
-    sum -= std::log(p(i, std::find(classes.begin(), classes.end(), y[i]) - classes.begin()));
+    sum -= std::log(p(i, std::ranges::find(classes, y[i]) - classes.begin()));
   }
   return sum / double(y.size());
 }

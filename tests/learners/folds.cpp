@@ -26,8 +26,8 @@ TEST_CASE("a seed fixes the folds, and rows of weight zero are as if absent") {
   CHECK(detail::assign_folds(ones, {}, 3, 1) == std::vector<int>{1, 2, 2, 0, 0, 0, 2, 1, 1, 0});
   CHECK(detail::assign_folds(ones, {}, 3, 2) != detail::assign_folds(ones, {}, 3, 1));
 
-  std::vector<double> padded = ones;
-  padded.insert(padded.begin() + 4, 0);
+  std::vector<double> padded(11, 1);
+  padded[4] = 0;
   std::vector<int> expected = detail::assign_folds(ones, {}, 3, 1);
   expected.insert(expected.begin() + 4, -1);
   CHECK(detail::assign_folds(padded, {}, 3, 1) == expected);
@@ -45,7 +45,7 @@ TEST_CASE("decision values at rows of the Gram matrix are the model's") {
   const detail::TrainingData prepared = learner.prepare({}, learner.targets.weights, 1);
 
   std::vector<Index> rows = detail::all_indices(data.x.rows());
-  std::reverse(rows.begin(), rows.end());
+  std::ranges::reverse(rows);
   Eigen::MatrixXd values(data.x.rows(), std::ssize(model.machines()));
   const detail::Evaluator evaluator(model.machines(), *prepared.matrix, model.support_rows(),
                                     model.support_rows(), false, 1);

@@ -79,7 +79,7 @@ TEST_CASE("Series of different lengths, given as Maps, are copied and may be any
   std::vector<double> values{-1, -1, 1, 1, 1};
   const std::vector<Eigen::Map<Eigen::VectorXd>> series{{values.data(), 2}, {&values[2], 3}};
   const auto model = train(SoftMargin{}, by_mean, series, Eigen::VectorXd{{0, 1}});
-  std::fill(values.begin(), values.end(), 0);
+  std::ranges::fill(values, 0);
 
   CHECK_THAT(model.decision_function(Eigen::VectorXd::Constant(7, 3)), WithinAbs(3, 1e-9));
   CHECK_THAT(model.decision_function(rows_of(Eigen::MatrixXd::Ones(1, 9)))(0), WithinAbs(1, 1e-9));

@@ -40,7 +40,7 @@ void check_refusal(const std::string& cause, const std::function<void()>& call) 
     call();
     return "no error";
   });
-  check(message.find(cause) != std::string::npos, {"expected '", cause, "', but got: ", message});
+  check(message.contains(cause), {"expected '", cause, "', but got: ", message});
 }
 
 const BuiltinKernel rbf = Rbf{.gamma = 1.5};

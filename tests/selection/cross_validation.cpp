@@ -90,7 +90,7 @@ TEST_CASE("folds are stratified, and follow from the seed") {
   const std::vector<int> first = folds(1);
   for (int fold = 0; fold < 5; ++fold) {
     CHECK(std::count(first.begin(), first.begin() + 10, fold) == 2);
-    CHECK(std::count(first.begin(), first.end(), fold) == 20);
+    CHECK(std::ranges::count(first, fold) == 20);
   }
   CHECK(folds(1) == first);
   CHECK(folds(2) != first);

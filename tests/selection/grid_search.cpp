@@ -176,8 +176,8 @@ TEST_CASE("progress counts up through the search and the refit") {
   std::vector<Progress> seen;
   const auto tuned = tune(SoftMargin{}, Rbf{}, data.x, data.y, {},
                           {.progress = [&](const Progress& now) { seen.push_back(now); }});
-  CHECK(std::is_sorted(seen.begin(), seen.end(),
-                       [](const Progress& a, const Progress& b) { return a.solved < b.solved; }));
+  CHECK(std::ranges::is_sorted(
+      seen, [](const Progress& a, const Progress& b) { return a.solved < b.solved; }));
   CHECK(seen.back().problems == (std::ssize(tuned.trials) * 5 + 1) * 3);
   CHECK(seen.back().solved >= seen.back().problems - 3);
 }

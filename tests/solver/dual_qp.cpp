@@ -100,7 +100,7 @@ TEST_CASE("Progress counts up, and a callback's exception reaches the caller") {
   const auto record = [&](const Progress& now) { counts.push_back(now.iterations); };
   const Report report = solve_qp(instance.q, instance.qp, {.progress = record}).report;
   REQUIRE(counts.size() > 2);
-  CHECK(std::is_sorted(counts.begin(), counts.end()));
+  CHECK(std::ranges::is_sorted(counts));
   CHECK(counts.back() <= report.iterations);
 
   const auto object = [](const Progress&) { throw std::logic_error("enough"); };

@@ -68,8 +68,8 @@ inline bool is_stationary(const Machine& machine, const PlainRows& rows) {
       terms += std::abs(machine.coefficients[j] * value);
     }
   }
-  return std::all_of(residuals.begin(), residuals.end(),
-                     [&](const auto& entry) { return std::abs(entry.second) <= 1e-9 * terms; });
+  return std::ranges::all_of(
+      residuals, [&](const auto& entry) { return std::abs(entry.second) <= 1e-9 * terms; });
 }
 
 /// The bound on a multiplier of weight 1, and what the coefficients must sum to.

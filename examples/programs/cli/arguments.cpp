@@ -33,7 +33,7 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Choice& choice,
                         std::span<const char* const> names, const std::string& help) {
   const std::vector<std::string> list(names.begin(), names.end());
   const auto store = [&choice, list](const std::string& name) {
-    choice = static_cast<int>(std::find(list.begin(), list.end(), name) - list.begin());
+    choice = static_cast<int>(std::ranges::find(list, name) - list.begin());
   };
   return app.add_option_function<std::string>(flag, store, help)
       ->check(CLI::IsMember(list).description(""))

@@ -21,14 +21,12 @@ std::map<double, Index> label_counts(const TrainingData& data) {
 /// Whether numeric labels are a quantity and not classes. Where it could be either, it asks.
 bool is_quantity(TrainingData& data) {
   const std::map<double, Index> counts = label_counts(data);
-  const bool whole = std::all_of(counts.begin(), counts.end(), [](const auto& count) {
-    return count.first == std::trunc(count.first);
-  });
+  const bool whole = std::ranges::all_of(
+      counts, [](const auto& count) { return count.first == std::trunc(count.first); });
   const Index distinct = std::ssize(counts);
   const Index rows = data.rows.y.size();
   const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
-  const bool even =
-      2 * distinct * std::min_element(counts.begin(), counts.end(), by_count)->second >= rows;
+  const bool even = 2 * distinct * std::ranges::min_element(counts, by_count)->second >= rows;
   const bool repeated = rows >= 3 * distinct;
   if (distinct <= 2) return false;
   if (whole && repeated && (distinct <= 20 || (distinct <= 50 && even))) {

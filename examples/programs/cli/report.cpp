@@ -15,7 +15,7 @@ constexpr std::size_t most_items = 20;
 constexpr std::size_t most_rows = 30;
 
 std::string heading(std::string key) {
-  std::replace(key.begin(), key.end(), '_', ' ');
+  std::ranges::replace(key, '_', ' ');
   return key == "c" ? "C" : key == "r squared" ? "R²" : key;
 }
 

@@ -30,8 +30,7 @@ class Arguments {
       : program_(program), words_(std::move(words)) {}
 
   bool asks_for_help() const {
-    return std::count(words_.begin(), words_.end(), "--help") > 0 ||
-           (words_.size() == 1 && words_[0] == "-h");
+    return std::ranges::contains(words_, "--help") || (words_.size() == 1 && words_[0] == "-h");
   }
 
   /// The next flag, or nothing at the end. File names on the way are set aside.
@@ -44,9 +43,7 @@ class Arguments {
     return std::nullopt;
   }
 
-  bool has(std::string_view flag) const {
-    return std::count(flags_.begin(), flags_.end(), flag) > 0;
-  }
+  bool has(std::string_view flag) const { return std::ranges::contains(flags_, flag); }
 
   const std::string& text() {
     require(next_ < words_.size(), {flags_.back(), " needs a value"});

@@ -26,7 +26,7 @@ inline hinge::LibsvmModel fit(const TrainingSet& data, const TrainFlags& flags) 
   file.serials = data.serials;
   file.first_index = numbering;
   for (const int label : data.labels) {
-    const auto at = std::find(file.labels.begin(), file.labels.end(), label);
+    const auto at = std::ranges::find(file.labels, label);
     file.order.push_back(static_cast<int>(at - file.labels.begin()));
   }
   return file;

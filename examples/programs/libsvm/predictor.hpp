@@ -66,8 +66,7 @@ class Predictor {
 
   /// A tie goes to the class that the file lists first.
   int label_of_greatest(const auto& scores) const {
-    return file_
-        .labels[file_.order[std::max_element(scores.begin(), scores.end()) - scores.begin()]];
+    return file_.labels[file_.order[std::ranges::max_element(scores) - scores.begin()]];
   }
 
   const hinge::LibsvmModel& file_;

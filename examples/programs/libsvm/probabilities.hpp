@@ -28,7 +28,7 @@ inline void print_error_scale(double scale, const char* space) {
 /// The training rows on each side of the boundary are cut into fifths by decision value, and the
 /// marks are the middles of those ten ranges. There are none if a side has fewer than five rows.
 inline std::vector<double> density_marks(Eigen::VectorXd values) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   const hinge::Index outside = (values.array() < 0).count();
   const hinge::Index inside = values.size() - outside;
   if (std::min(outside, inside) < 5) return {};
@@ -43,8 +43,7 @@ inline std::vector<double> density_marks(Eigen::VectorXd values) {
 
 /// A tenth for each mark reached, but never certain.
 inline double chance_of_normal(const std::vector<double>& marks, double value) {
-  const auto reached =
-      std::count_if(marks.begin(), marks.end(), [&](double mark) { return mark <= value; });
+  const auto reached = std::ranges::count_if(marks, [&](double mark) { return mark <= value; });
   return std::clamp(static_cast<double>(reached) / 10, 0.001, 0.999);
 }
 

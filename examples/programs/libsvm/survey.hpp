@@ -32,7 +32,7 @@ class Survey {
       if (extent.count < rows()) extent.add(0);
       found.push_back({index, extent.range});
     }
-    std::sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.index < b.index; });
+    std::ranges::sort(found, [](auto& a, auto& b) { return a.index < b.index; });
     return found;
   }
 

@@ -18,7 +18,7 @@ void settle(TrainFlags& flags, const TrainingSet& data, const Arguments& argumen
   for (const auto& [label, weight] : flags.weights) {
     if (flags.allows_no_errors()) {
       arguments.warn({"-w", label, " has no effect: a hard margin allows no errors"});
-    } else if (std::count(data.labels.begin(), data.labels.end(), label) > 0) {
+    } else if (std::ranges::contains(data.labels, label)) {
       flags.options.class_weights.given.emplace_back(label, weight);
     } else {
       arguments.warn({"-w", label, " has no effect: ", flags.data_file, " has no such label"});

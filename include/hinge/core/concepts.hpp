@@ -78,7 +78,7 @@ std::string label_text(const T& label) {
   if constexpr (TextLabel<T>) {
     return std::string(std::string_view(label));
   } else if constexpr (std::is_enum_v<T>) {
-    return label_text(static_cast<std::underlying_type_t<T>>(label));
+    return label_text(std::to_underlying(label));
   } else if constexpr (std::integral<T>) {
     return std::to_string(+label);
   } else {

@@ -50,7 +50,7 @@ class DatasetBuilder {
       require(rows() + std::ssize(parts[k].ends) <= max_rows,
               {name_, " has over the limit of ", max_rows, " rows"});
       for (const int end : parts[k].ends) ends_.push_back(static_cast<int>(starts[k] + end));
-      labels_.insert(labels_.end(), parts[k].labels.begin(), parts[k].labels.end());
+      labels_.append_range(parts[k].labels);
       width_ = std::max(width_, parts[k].width);
     }
     entries_.resize(size, growth - 1);
@@ -64,10 +64,10 @@ class DatasetBuilder {
   Dataset finish() {
     Dataset data;
     data.x.resize(rows(), width_);
-    std::copy(ends_.begin(), ends_.end(), data.x.outerIndexPtr() + 1);
+    std::ranges::copy(ends_, data.x.outerIndexPtr() + 1);
     data.x.data().swap(entries_);
     data.y.resize(std::ssize(labels_));
-    std::copy(labels_.begin(), labels_.end(), data.y.data());
+    std::ranges::copy(labels_, data.y.data());
     return data;
   }
 

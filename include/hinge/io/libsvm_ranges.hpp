@@ -73,8 +73,7 @@ inline LibsvmRanges to_libsvm_ranges(const Scaling& scaling, const Layout& layou
       while (k < listed && columns[k].column < column) ++k;
       if (k == listed || columns[k].column != column) columns.push_back({static_cast<int>(column)});
     }
-    std::sort(columns.begin(), columns.end(),
-              [](const auto& a, const auto& b) { return a.column < b.column; });
+    std::ranges::sort(columns, [](const auto& a, const auto& b) { return a.column < b.column; });
   }
   LibsvmRanges ranges;
   for (const ColumnScale& scale : columns) {

@@ -70,7 +70,7 @@ class TextBlocks {
       fail({"cannot read ", name_, ": ", failure.code().message()});
     }
     ended_ = buffer_.size() < kept + wanted;
-    require(started_ || buffer_.find('\0') == std::string::npos,
+    require(started_ || !buffer_.contains('\0'),
             {name_, " is not plain text: if it is compressed, unpack it; if it is UTF-16, save it ",
              "as UTF-8"});
     started_ = true;

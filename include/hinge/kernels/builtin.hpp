@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "hinge/core/parameters.hpp"
@@ -50,14 +51,14 @@ inline constexpr std::array kernel_names{HINGE_KERNELS(HINGE_NAME)};
 
 constexpr std::string_view to_string(KernelType type) {
   constexpr std::array others{"sum", "product", "multiple", "custom"};
-  const auto code = static_cast<std::size_t>(type);
+  const int code = std::to_underlying(type);
   return type < KernelType::Sum ? kernel_names.at(code) : others.at(code - 128);
 }
 
 template <class K>
 inline constexpr KernelType kernel_type_of = [] {
   constexpr std::array matches{HINGE_KERNELS(HINGE_IS_SAME)};
-  const auto at = std::find(matches.begin(), matches.end(), true);
+  const auto at = std::ranges::find(matches, true);
   return at == matches.end() ? KernelType::Custom : static_cast<KernelType>(at - matches.begin());
 }();
 
@@ -92,7 +93,7 @@ struct BuiltinKernel {
     HINGE_KERNELS(HINGE_VISIT)
     require(type != KernelType::Custom,
             {"a BuiltinKernel cannot hold a user's kernel; pass that kernel itself"});
-    fail({"kernel type ", static_cast<int>(type), " is not one of the built-in kernels"});
+    fail({"kernel type ", std::to_underlying(type), " is not one of the built-in kernels"});
   }
 
   bool is_combination() const { return type >= KernelType::Sum && type <= KernelType::Multiple; }
@@ -100,8 +101,7 @@ struct BuiltinKernel {
 
   /// Whether it is a user's kernel, or has one among its parts.
   bool is_custom() const {
-    return type == KernelType::Custom ||
-           std::any_of(parts.begin(), parts.end(), [](auto& part) { return part.is_custom(); });
+    return type == KernelType::Custom || std::ranges::any_of(parts, &BuiltinKernel::is_custom);
   }
 
   bool uses_gamma() const { return uses(&Parameters::gamma); }

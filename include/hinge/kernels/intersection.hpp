@@ -10,13 +10,7 @@ struct Intersection {
 
   static auto profile(Numbers auto overlap) { return overlap; }
 
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return kernel_value(*this, x, z);
-  }
-  template <KernelDescription D>
-  operator D() const {  // NOLINT(google-explicit-constructor)
-    return D::of(*this);
-  }
+  HINGE_BUILTIN_KERNEL(*this)
 };
 
 }  // namespace hinge

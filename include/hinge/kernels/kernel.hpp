@@ -86,4 +86,15 @@ double kernel_value(const K& kernel, const X& x, const Z& z) {
 template <class T>
 concept KernelDescription = T::describes_kernels;
 
+/// Lets a built-in kernel be called on two samples, and converted to a BuiltinKernel. A base class
+/// would do the same, but would then take the first value of an initialiser such as Rbf{0.5}.
+#define HINGE_BUILTIN_KERNEL(self)                                                    \
+  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const { \
+    return kernel_value(self, x, z);                                                  \
+  }                                                                                   \
+  template <KernelDescription D>                                                      \
+  operator D() const { /* NOLINT(google-explicit-constructor) */                      \
+    return D::of(self);                                                               \
+  }
+
 }  // namespace hinge

@@ -13,13 +13,7 @@ struct Laplacian {
 
   auto profile(Numbers auto distance) const { return exp(-*gamma * distance); }
 
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return kernel_value(*this, x, z);
-  }
-  template <KernelDescription D>
-  operator D() const {  // NOLINT(google-explicit-constructor)
-    return D::of(*this);
-  }
+  HINGE_BUILTIN_KERNEL(*this)
 };
 
 }  // namespace hinge

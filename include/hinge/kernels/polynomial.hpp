@@ -19,13 +19,7 @@ struct Polynomial {
 
   auto profile(Numbers auto product) const { return pow(*gamma * product + coef0, degree); }
 
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return kernel_value(*this, x, z);
-  }
-  template <KernelDescription D>
-  operator D() const {  // NOLINT(google-explicit-constructor)
-    return D::of(*this);
-  }
+  HINGE_BUILTIN_KERNEL(*this)
 };
 
 }  // namespace hinge

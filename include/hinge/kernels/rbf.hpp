@@ -14,13 +14,7 @@ struct Rbf {
 
   auto profile(Numbers auto distance) const { return exp(-*gamma * distance); }
 
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return kernel_value(with_gamma(), x, z);
-  }
-  template <KernelDescription D>
-  operator D() const {  // NOLINT(google-explicit-constructor)
-    return D::of(with_gamma());
-  }
+  HINGE_BUILTIN_KERNEL(with_gamma())
 
  private:
   Rbf with_gamma() const {

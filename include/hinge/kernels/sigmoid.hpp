@@ -20,13 +20,7 @@ struct Sigmoid {
 
   auto profile(Numbers auto product) const { return tanh(*gamma * product + coef0); }
 
-  double operator()(const FeatureMatrix auto& x, const FeatureMatrix auto& z) const {
-    return kernel_value(*this, x, z);
-  }
-  template <KernelDescription D>
-  operator D() const {  // NOLINT(google-explicit-constructor)
-    return D::of(*this);
-  }
+  HINGE_BUILTIN_KERNEL(*this)
 };
 
 }  // namespace hinge

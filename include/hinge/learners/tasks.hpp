@@ -34,8 +34,8 @@ class TrainingTasks {
       : targets_(targets),
         options_(options),
         weighted_(!options.class_weights.empty() ||
-                  std::any_of(targets.weights.begin(), targets.weights.end(),
-                              [](double weight) { return weight != 0 && weight != 1; })) {
+                  std::ranges::any_of(targets.weights,
+                                      [](double weight) { return weight != 0 && weight != 1; })) {
     if (targets.goal != Goal::Classification) {
       require(options.class_weights.empty(), {"class_weights apply to classification only"});
       detail::check_values("y", targets.values);
@@ -100,8 +100,7 @@ class TrainingTasks {
       const std::vector<Index>& positive = members_[sides_[t].positive];
       const std::vector<Index>& negative = members_[sides_[t].negative];
       task.rows.resize(rows_in(t));
-      std::merge(positive.begin(), positive.end(), negative.begin(), negative.end(),
-                 task.rows.begin());
+      std::ranges::merge(positive, negative, task.rows.begin());
     }
     task.weights = detail::gather(targets_.weights, task.rows);
     task.y.assign(task.size(), 1);
@@ -136,8 +135,7 @@ class TrainingTasks {
       if (!detail::is_usable(weight)) detail::refuse_value({"the weight of class ", label}, weight);
       class_weights_[k] = weight;
     }
-    const auto present =
-        std::count_if(totals_.begin(), totals_.end(), [](double total) { return total > 0; });
+    const auto present = std::ranges::count_if(totals_, [](double total) { return total > 0; });
     const double share =
         std::accumulate(totals_.begin(), totals_.end(), 0.0) / static_cast<double>(present);
     for (std::size_t k = 0; k < names.size(); ++k) {

@@ -140,7 +140,7 @@ class AnyModel : public Model<> {
   Classifier<std::vector<int>> classifier() const {
     expect(ModelKind::Classifier);
     std::vector<int> positions(classes().size());
-    std::iota(positions.begin(), positions.end(), 0);
+    std::ranges::iota(positions, 0);
     return {expansion(), recipe(), std::move(positions)};
   }
 

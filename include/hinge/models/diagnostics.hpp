@@ -39,8 +39,8 @@ struct Diagnosis {
   std::vector<PointDiagnosis> points;  ///< For the rows of the machine's classes, in order.
 
   Index count(Place place) const {
-    return std::count_if(points.begin(), points.end(),
-                         [&](const PointDiagnosis& point) { return point.place == place; });
+    return std::ranges::count_if(points,
+                                 [&](const PointDiagnosis& point) { return point.place == place; });
   }
 };
 

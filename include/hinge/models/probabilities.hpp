@@ -54,7 +54,7 @@ inline void couple_pairwise(std::span<const double> pairwise, std::span<double> 
     }
   }
 
-  std::fill(p.begin(), p.end(), 1 / static_cast<double>(k));
+  std::ranges::fill(p, 1 / static_cast<double>(k));
   for (Index sweep = 0; sweep < std::max<Index>(100, k); ++sweep) {
     for (Index i = 0; i < k; ++i) slope[i] = detail::dot(q + i * k, p.data(), k);
     double quadratic = detail::dot(slope, p.data(), k);
@@ -97,7 +97,7 @@ inline Index most_probable(DecisionValues values, std::span<const PlattSigmoid> 
   detail::Scratch<double> memory(classes);
   const std::span p(memory.data(), classes);
   class_probabilities(values, sigmoids, strategy, p);
-  return std::max_element(p.begin(), p.end()) - p.begin();
+  return std::ranges::max_element(p) - p.begin();
 }
 
 }  // namespace hinge

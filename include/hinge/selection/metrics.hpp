@@ -130,8 +130,8 @@ struct Predictions {
       return std::pair(groups.empty() ? 0 : groups[i], decision_values[i]);
     };
     std::vector<Index> order = detail::all_indices(size());
-    std::sort(order.begin(), order.end(),
-              [&](Index a, Index b) { return std::pair(key(a), a) < std::pair(key(b), b); });
+    std::ranges::sort(
+        order, [&](Index a, Index b) { return std::pair(key(a), a) < std::pair(key(b), b); });
     double ordered = 0;
     double pairs = 0;
     std::array<double, 2> below{};  // each class's weight so far in the group

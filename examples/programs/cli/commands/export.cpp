@@ -25,7 +25,7 @@ std::vector<int> libsvm_labels(const std::vector<std::string>& classes, Json& re
   }
   if (labels.size() == classes.size()) return labels;
   labels.resize(classes.size());
-  std::iota(labels.begin(), labels.end(), 0);
+  std::ranges::iota(labels, 0);
   for (const int label : labels) {
     report["labels"].push_back({{"class", classes[label]}, {"libsvm_label", label}});
   }

@@ -68,7 +68,7 @@ Json describe_weights(const SavedModel& saved) {
   for (Index m = 0; m < std::ssize(model.machines()); ++m) {
     std::vector<Weight> weights = scaled_weights(model, m);
     const auto rank = [](Weight entry) { return std::pair(-std::abs(entry.value), entry.column); };
-    std::sort(weights.begin(), weights.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
+    std::ranges::sort(weights, [&](auto a, auto b) { return rank(a) < rank(b); });
     for (const auto& [column, weight] : weights) {
       Json row{{"feature", feature_name(saved, names, column)},
                {"weight", weight * model.scaling().of(column).factor}};

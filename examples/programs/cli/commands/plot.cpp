@@ -140,8 +140,7 @@ std::string draw_search(const SavedModel& saved, const Settings& settings) {
   const auto merit = [&](const HeatMap::Cell& cell) {
     return cell.score ? sign * *cell.score : -HUGE_VAL;
   };
-  std::sort(map.cells.begin(), map.cells.end(),
-            [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
+  std::ranges::sort(map.cells, [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
   map.cells.push_back(cell_of(best));
   return draw_heat_map(map);
 }

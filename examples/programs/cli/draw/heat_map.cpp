@@ -45,7 +45,7 @@ class GridAxis {
     const auto is_power = [](double v) {
       return v > 0 && std::abs(std::remainder(std::log2(v), 1)) < 1e-3;
     };
-    if (values_.size() < 5 || !std::all_of(values_.begin(), values_.end(), is_power)) {
+    if (values_.size() < 5 || !std::ranges::all_of(values_, is_power)) {
       return fmt::format("{:.3g}", value);
     }
     constexpr std::array digits{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};

@@ -26,7 +26,7 @@ std::vector<bool> chosen_columns(const Table& table, const std::vector<std::stri
 std::vector<std::string> ColumnOptions::names() const {
   std::vector<std::string> all{label, weight};
   for (const auto* list : {&ignore, &categorical, &numeric}) {
-    all.insert(all.end(), list->begin(), list->end());
+    all.append_range(*list);
   }
   std::erase_if(all, [](const std::string& name) { return name.empty() || is_number(name); });
   return all;

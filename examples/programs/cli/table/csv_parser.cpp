@@ -19,10 +19,10 @@ CsvParser::Outcome CsvParser::feed(std::string_view line) {
   cells_.clear();
   if (is_spaced()) {
     spaced_.assign(line);
-    std::replace(spaced_.begin(), spaced_.end(), '\t', ' ');
+    std::ranges::replace(spaced_, '\t', ' ');
     line = spaced_;
   }
-  if (complete_ && line.find('"') == line.npos) {
+  if (complete_ && !line.contains('"')) {
     cut(line);
   } else if (const Outcome outcome = parse(line); outcome != Outcome::Row) {
     return outcome;

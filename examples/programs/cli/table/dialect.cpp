@@ -61,13 +61,9 @@ bool overhangs(const HeadRow& row, const HeadRow& header) {
   return width_of(row) > width_of(header) && filled_width(row) > filled_width(header);
 }
 
-Index filled_in(const HeadRow& row) {
-  return width_of(row) - std::count(row.cells.begin(), row.cells.end(), "");
-}
+Index filled_in(const HeadRow& row) { return width_of(row) - std::ranges::count(row.cells, ""); }
 
-bool has_number(const HeadRow& row) {
-  return std::any_of(row.cells.begin(), row.cells.end(), is_number);
-}
+bool has_number(const HeadRow& row) { return std::ranges::any_of(row.cells, is_number); }
 
 struct Commonest {
   Index value = 0;
@@ -91,8 +87,8 @@ char detect_separator(std::string_view head, const std::vector<std::string>& exp
   char best = ';';  // For a single column, which this leaves whole.
   Index best_count = 0;
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
-    if (head.find(separator) == head.npos) continue;
-    if (separator == ' ' && (best_count > 0 || head.find("  ") == head.npos)) continue;
+    if (!head.contains(separator)) continue;
+    if (separator == ' ' && (best_count > 0 || !head.contains("  "))) continue;
     const std::vector<HeadRow> rows = head_rows(head, separator);
     const Commonest width = commonest(rows, width_of);
     if (width.value < 2 || width.count <= best_count) continue;
@@ -112,7 +108,7 @@ HeadRows without_title(HeadRows rows) {
     const bool fits = width_of(row) >= width || (width_of(row) == width - 1 && !has_number(row));
     return fits && 2 * filled_in(row) > filled;
   };
-  const auto first = std::find_if(rows.begin(), rows.end(), is_full);
+  const auto first = std::ranges::find_if(rows, is_full);
   return first == rows.end() ? rows : HeadRows(first, rows.end());
 }
 
@@ -142,8 +138,7 @@ bool lacks_first_name(HeadRows rows) {
   std::set<std::string_view> row_names;
   return rows.size() > 1 && std::all_of(rows.begin() + 1, rows.end(), [&](const HeadRow& row) {
            return width_of(row) == width_of(rows.front()) + 1 && overhangs(row, rows.front()) &&
-                  row.cells[0].find('.') == std::string::npos &&
-                  row_names.insert(row.cells[0]).second;
+                  !row.cells[0].contains('.') && row_names.insert(row.cells[0]).second;
          });
 }
 

@@ -65,7 +65,7 @@ std::optional<bool> looks_like_header(std::span<const HeadRow> rows) {
       ++repeats;
     } else if (numeric > 0) {
       ++words_above_numbers;
-    } else if (rows.size() > 10 && std::all_of(below.begin(), below.end(), is_common)) {
+    } else if (rows.size() > 10 && std::ranges::all_of(below, is_common)) {
       ++names;
     }
   }

@@ -14,8 +14,7 @@ namespace hinge::cli {
 namespace {
 
 bool has_enough_lines(std::string_view text) {
-  return std::max(std::count(text.begin(), text.end(), '\n'),
-                  std::count(text.begin(), text.end(), '\r')) >= 40;
+  return std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) >= 40;
 }
 
 /// Whether a word starts with digits and a colon.
@@ -89,9 +88,8 @@ bool Input::is_libsvm() const {
     line = trimmed(line.substr(0, line.find_first_of("#\r\n")));
     const std::string_view first_word = line.substr(0, line.find_first_of(" \t"));
     if (first_word == line && line.find_first_not_of("0123456789+-.eE") == line.npos) continue;
-    const bool separated =
-        std::count(line.begin(), line.end(), ',') + std::count(line.begin(), line.end(), ';') >
-        std::count(line.begin(), line.end(), ':');
+    const bool separated = std::ranges::count(line, ',') + std::ranges::count(line, ';') >
+                           std::ranges::count(line, ':');
     return !separated && first_word.find_first_of("0123456789+-.") == 0 && has_indexed_value(line);
   }
   return false;

@@ -92,12 +92,12 @@ bool is_number(std::string_view cell) { return number_with_either_mark(cell).has
 
 bool is_missing(std::string_view cell) {
   constexpr std::array words{"", "na", "n/a", "#n/a", "nan", "null", "?"};
-  return cell.size() <= 4 && std::find(words.begin(), words.end(), folded(cell)) != words.end();
+  return cell.size() <= 4 && std::ranges::contains(words, folded(cell));
 }
 
 std::string_view currency_of(std::string_view cell) {
   for (const std::string_view sign : {"$", "€", "£", "¥", "₹"}) {
-    if (cell.find(sign) != cell.npos) return sign;
+    if (cell.contains(sign)) return sign;
   }
   return {};
 }
@@ -105,12 +105,12 @@ std::string_view currency_of(std::string_view cell) {
 std::optional<double> NumberReader::read_formatted(std::string_view cell) {
   if (mark_ != 0) return number_with_mark(cell, mark_);
   const std::optional<double> with_point = number_with_mark(cell, '.');
-  if (std::none_of(cell.begin(), cell.end(), [](char c) { return c == '.' || c == ','; })) {
+  if (std::ranges::none_of(cell, [](char c) { return c == '.' || c == ','; })) {
     return with_point;
   }
   const std::optional<double> with_comma = number_with_mark(cell, ',');
   if (!with_point && !with_comma) return std::nullopt;
-  if (with_point && with_comma && (doubt_points_ || cell.find(',') != cell.npos)) {
+  if (with_point && with_comma && (doubt_points_ || cell.contains(','))) {
     return std::nullopt;
   }
   mark_ = with_point ? '.' : ',';

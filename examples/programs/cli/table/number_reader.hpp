@@ -36,9 +36,8 @@ class NumberReader {
   /// The usual case is inline, as returning an optional through calls costs more than the parsing.
   [[gnu::always_inline]] std::optional<double> read(std::string_view cell) {
     double value = 0;
-    const bool is_plain =
-        (mark_ == '.' || std::find(cell.begin(), cell.end(), '.') == cell.end()) &&
-        read_whole(cell, value) == std::errc() && std::isfinite(value);
+    const bool is_plain = (mark_ == '.' || !std::ranges::contains(cell, '.')) &&
+                          read_whole(cell, value) == std::errc() && std::isfinite(value);
     if (!is_plain) {
       const std::optional<double> formatted = read_formatted(cell);
       if (!formatted) return std::nullopt;

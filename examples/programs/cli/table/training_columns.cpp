@@ -72,8 +72,8 @@ void TrainingColumns::read_cells(Table& table, const ColumnRoles& roles) {
     if (label_as_text && std::ssize(label_as_text->words()) > max_classes) label_as_text.reset();
   }
   if (label_as_text && label->words().empty() && !roles.numeric[*roles.label] &&
-      std::any_of(label_as_text->words().begin(), label_as_text->words().end(),
-                  [](const auto& word) { return is_code(word.text); })) {
+      std::ranges::any_of(label_as_text->words(),
+                          [](const auto& word) { return is_code(word.text); })) {
     label = std::move(label_as_text);
   }
 }

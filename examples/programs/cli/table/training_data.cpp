@@ -95,7 +95,7 @@ void take_weights(const ColumnValues& values, const Table& table, TrainingData& 
              table.place(data.lines[row], values.column()), weight);
     }
   }
-  if (*std::max_element(data.weights.begin(), data.weights.end()) == 0) {
+  if (*std::ranges::max_element(data.weights) == 0) {
     refuse("{}: the --weight column is 0 in every row", table.file());
   }
 }

@@ -19,8 +19,7 @@ class Block {
 
   /// Makes it the block of these points, with no rows yet. False if it is that already.
   bool reset(Indices points, const Access& access) {
-    const bool same = access.precision == access_.precision &&
-                      std::equal(points.begin(), points.end(), points_.begin(), points_.end());
+    const bool same = access.precision == access_.precision && std::ranges::equal(points, points_);
     access_ = access;
     if (same) return false;
     const Index size = std::ssize(points);

@@ -49,8 +49,7 @@ class CombinedMatrix final : public KernelMatrix {
   }
 
   bool is_beyond_single(const Row& row) const override {
-    return parts_.front()->is_beyond_single(row) ||
-           (parts_.size() > 1 && parts_[1]->is_beyond_single(row));
+    return std::ranges::any_of(parts_, [&](auto& part) { return part->is_beyond_single(row); });
   }
 
  private:
@@ -96,10 +95,14 @@ class CombinedMatrix final : public KernelMatrix {
   /// Fills `out` from the values that compute(k, array) gives for each part k.
   void combine(Index size, double* out, FunctionRef<void(std::size_t, double*)> compute) const {
     compute(0, out);
-    Scratch<double> others(parts_.size() > 1 ? size : 0);
-    if (parts_.size() > 1) compute(1, others.data());
-    if (parts_.size() > 1 && !multiplies_) return add_scaled(1, others.data(), out, size);
-    for (Index k = 0; k < size; ++k) out[k] *= multiplies_ ? others[k] : factor_;
+    if (parts_.size() == 1) {
+      for (Index k = 0; k < size; ++k) out[k] *= factor_;
+      return;
+    }
+    Scratch<double> others(size);
+    compute(1, others.data());
+    if (!multiplies_) return add_scaled(1, others.data(), out, size);
+    for (Index k = 0; k < size; ++k) out[k] *= others[k];
   }
 
   bool multiplies_;

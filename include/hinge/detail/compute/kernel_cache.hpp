@@ -80,7 +80,8 @@ class KernelCache {
     if (!caches_) return;
     const bool wasteful =
         cache_.has_overflowed() && 3 * points.size() <= 2 * cache_.columns().size();
-    !wasteful&& cache_.covers(points) ? compact(points) : start_afresh(points);
+    if (wasteful || !cache_.covers(points)) return start_afresh(points);
+    compact(points);
   }
 
   /// The kernel matrix of some points in focus, valid until the next call. `needed_share` is a
@@ -159,7 +160,7 @@ class KernelCache {
     try {
       matrix_.multiply(rows, sum, out, access());
     } catch (const Interrupted&) {
-      std::copy(before.begin(), before.end(), out);
+      std::ranges::copy(before, out);
       throw;
     }
   }

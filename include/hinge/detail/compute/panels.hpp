@@ -48,9 +48,10 @@ class Panels {
     std::fill_n(rare.data(), rare_size, T{0});
     if (has_rare) loops.rare(rare_, points, rare.data(), stride());
     const bool is_distance = formula_.traits.is_distance;
-    const auto has_offset = [](const Point<T>& point) { return point.offset != 0; };
-    const bool has_offsets = is_distance && (form_ != Form::Direct ||
-                                             std::any_of(points.begin(), points.end(), has_offset));
+
+    const bool has_offsets =
+        is_distance && (form_ != Form::Direct ||
+                        std::ranges::any_of(points, [](auto& point) { return point.offset != 0; }));
     const auto sum = form_ == Form::Direct     ? loops.direct
                      : form_ == Form::Expanded ? loops.expanded
                                                : loops.sparse;

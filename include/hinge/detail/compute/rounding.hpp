@@ -76,7 +76,7 @@ class ProfileSamples {
   template <Real T>
   bool vanishes(const Formula& formula, std::array<double, 3> sums) const {
     formula.profile<T>(sums);
-    return std::all_of(sums.begin(), sums.end(), [&](double value) {
+    return std::ranges::all_of(sums, [&](double value) {
       return is_finite(value) && std::abs(value) <= single_roundoff * largest_;
     });
   }

@@ -35,8 +35,8 @@ class RowCache {
   Index column_of(Index point) const { return places_[point].column; }
 
   bool covers(Indices points) const {
-    return !columns_.empty() && std::all_of(points.begin(), points.end(),
-                                            [&](Index point) { return column_of(point) >= 0; });
+    return !columns_.empty() &&
+           std::ranges::all_of(points, [&](Index point) { return column_of(point) >= 0; });
   }
 
   /// The row of a point that is among the columns, or null if it is not held.
@@ -143,7 +143,7 @@ class RowCache {
     for (Index slot = 0; slot < std::ssize(slots_); ++slot) {
       by_age[slot] = slots_[slot].last_used * capacity() + slot;
     }
-    std::sort(by_age.begin(), by_age.end());
+    std::ranges::sort(by_age);
     for (Index k = 0; k < evictions; ++k) {
       vacant.push_back(by_age[k] % capacity());
       places_[slots_[vacant.back()].point].slot = -1;

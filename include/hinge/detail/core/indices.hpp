@@ -21,7 +21,7 @@ constexpr Index round_up(Index count, Index step) { return ceil_div(count, step)
 /// 0, 1, ..., count - 1.
 inline std::vector<Index> all_indices(Index count) {
   std::vector<Index> indices(count);
-  std::iota(indices.begin(), indices.end(), Index{0});
+  std::ranges::iota(indices, Index{0});
   return indices;
 }
 
@@ -36,13 +36,13 @@ std::vector<T> gather(const std::vector<T>& values, Indices positions) {
 /// Where the value first is, or the size if it is absent.
 template <std::equality_comparable T>
 Index position_of(const std::vector<T>& values, const T& value) {
-  return std::find(values.begin(), values.end(), value) - values.begin();
+  return std::ranges::find(values, value) - values.begin();
 }
 
 /// The values in ascending order, each once.
 template <std::totally_ordered T>
 std::vector<T> sorted_distinct(std::vector<T> values) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }

@@ -160,10 +160,10 @@ HINGE_RARE inline double container_memory(const std::string& root = "") {
   for (std::string number, controllers, path; std::getline(groups, number, ':') &&
                                               std::getline(groups, controllers, ':') &&
                                               std::getline(groups, path);) {
-    if (!controllers.empty() && controllers.find("memory") == std::string::npos) continue;
+    if (!controllers.empty() && !controllers.contains("memory")) continue;
     const std::string mount = join({root, "/sys/fs/cgroup/", controllers});
     // Every group above applies too. A container may see its own at the top, whatever the path is.
-    for (path += '/'; path.find('/') != std::string::npos;) {
+    for (path += '/'; path.contains('/');) {
       path.resize(path.rfind('/'));
       for (const char* name : {"/memory.max", "/memory.high", "/memory.limit_in_bytes"}) {
         least = std::min(least, limit_in(join({mount, path, name})));

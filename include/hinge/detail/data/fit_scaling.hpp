@@ -110,7 +110,7 @@ inline bool centres(Scale method, const Scaling& scaling) {
     return scale.offset != 0 || scale.factor != 1;
   };
   if (method != Scale::Auto) return method == Scale::Standard || method == Scale::Range;
-  return std::any_of(scaling.columns().begin(), scaling.columns().end(), moves);
+  return std::ranges::any_of(scaling.columns(), moves);
 }
 
 }  // namespace hinge::detail

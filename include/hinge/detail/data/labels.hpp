@@ -79,7 +79,7 @@ std::vector<T> distinct_labels(const std::vector<T>& y, std::span<const double> 
               {"y[", i, "] is ", static_cast<double>(y[i]), "; labels must be finite"});
     }
     if (i < std::ssize(weights) && weights[i] == 0) continue;
-    const auto at = std::lower_bound(labels.begin(), labels.end(), y[i]);
+    const auto at = std::ranges::lower_bound(labels, y[i]);
     if (at != labels.end() && *at == y[i]) continue;
     labels.insert(at, y[i]);
     require(std::ssize(labels) <= max_classes,
@@ -101,7 +101,7 @@ Classes assign_classes(const std::vector<T>& y, const std::vector<T>& labels) {
   Classes classes{label_texts(labels), {}, label_type_of<T>};
   classes.of_row.reserve(y.size());
   for (const auto& label : y) {
-    const auto at = std::lower_bound(labels.begin(), labels.end(), label);
+    const auto at = std::ranges::lower_bound(labels, label);
     const bool found = at != labels.end() && *at == label;
     classes.of_row.push_back(found ? static_cast<int>(at - labels.begin()) : -1);
   }

@@ -18,12 +18,12 @@ namespace hinge::detail {
 /// numbered as slots. Each vector is a dense head, over the slots that most vectors fill, and a
 /// sparse tail, so the tables grow with the non-zeros and not with the width.
 struct CTables {
-  CTables(const Model<>& model, const CKernel& kernel) {
+  CTables(const Model<>& model, const CKernel& kernel)
+      : uses_self(any_uses_self(model.machines())) {
     const std::vector<Machine>& machines = model.machines();
     for (const Machine& machine : machines) {
       biases.push_back(machine.bias);
       self_weights.push_back(machine.self_weight);
-      uses_self = uses_self || machine.self_weight != 0;
     }
     const Expansion& expansion = *model.expansion();
     const bool is_linear = model.kernel().type == KernelType::Linear;
@@ -52,7 +52,7 @@ struct CTables {
   SparseRows terms;  ///< For each vector, its machines and their coefficients.
   std::vector<double> biases;
   std::vector<double> self_weights;
-  bool uses_self = false;
+  bool uses_self;
   bool cancels = false;  ///< Whether products are so large that their sums must be compensated.
 
  private:
@@ -80,8 +80,8 @@ struct CTables {
         tail.push_back(scale.column);
       }
     }
-    std::sort(tail.begin(), tail.end());
-    columns.insert(columns.end(), tail.begin(), tail.end());
+    std::ranges::sort(tail);
+    columns.append_range(tail);
   }
 
   void add_vectors(const Model<>& model, const CKernel& kernel, const Samples& x,

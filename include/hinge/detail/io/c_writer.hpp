@@ -26,14 +26,14 @@ std::string c_number(T value) {
 
 /// A string of exactly these bytes, spelt in ASCII without anything that a compiler would act on.
 inline std::string c_string(std::string_view text) {
-  require(text.find('\0') == std::string_view::npos,
+  require(!text.contains('\0'),
           {"a label or a name holds a zero byte, which would cut a C string short"});
   const bool literal = text.size() <= 4095;  // C99 promises no longer string literal.
   std::string source = literal ? "\"" : "(const char[]){";
   for (const char letter : text) {
     const int byte = static_cast<unsigned char>(letter);
     if (!literal) source += "\n'";
-    if (byte >= ' ' && byte <= '~' && std::string_view("\"'\\?*").find(letter) == text.npos) {
+    if (byte >= ' ' && byte <= '~' && !std::string_view("\"'\\?*").contains(letter)) {
       source += letter;
     } else {
       source += join({"\\", byte / 64, byte / 8 % 8, byte % 8});
@@ -77,8 +77,7 @@ class CWriter {
 
   /// In the narrower of two types that holds them all.
   void array(std::string_view name, const std::vector<int>& indices) {
-    const bool narrow =
-        std::all_of(indices.begin(), indices.end(), [](int i) { return i < 65536; });
+    const bool narrow = std::ranges::all_of(indices, [](int i) { return i < 65536; });
     list(narrow ? "unsigned short" : "long", name, indices, number_text<int>);
   }
 
@@ -86,7 +85,7 @@ class CWriter {
     const auto fits = [](double value) {
       return std::abs(value) <= std::numeric_limits<float>::max() && float(value) == value;
     };
-    if (std::all_of(values.begin(), values.end(), fits)) {
+    if (std::ranges::all_of(values, fits)) {
       list("float", name, values, [](double value) { return c_number(float(value)); });
     } else {
       list("double", name, values, c_number<double>);
@@ -153,7 +152,7 @@ class CKernel {
 
   /// Of the functions that a formula can call, only hinge's own has no need of <math.h>.
   bool needs_math() const {
-    const auto calls = [&](const char* name) { return value_.find(name) != std::string::npos; };
+    const auto calls = [&](const char* name) { return value_.contains(name); };
     return calls("exp(") || calls("log(") || calls("pow(") || calls("sqrt(") || calls("tanh(");
   }
 

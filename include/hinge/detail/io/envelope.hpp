@@ -101,12 +101,11 @@ inline SharedBytes read_up_to(std::streambuf& source, std::uint64_t size) {
 
 inline void check_signature(std::string_view start) {
   require(!start.empty(), {"it is empty"});
-  require(start.find("svm_type") == std::string_view::npos,
-          {"it is a LIBSVM model, not a hinge model file"});
+  require(!start.contains("svm_type"), {"it is a LIBSVM model, not a hinge model file"});
   require(!start.starts_with("\x1f\x8b") && !start.starts_with("BZh") && !start.starts_with("PK\3"),
           {"it is compressed; unpack it first"});
   if (model_signature.starts_with(start.substr(0, model_signature.size()))) return;
-  require(start.substr(0, 12).find("HINGE") == std::string_view::npos,
+  require(!start.substr(0, 12).contains("HINGE"),
           {"it was damaged by being copied or saved as text; treat it as a binary file"});
   fail({"it is not a hinge model file"});
 }

@@ -49,15 +49,13 @@ class LibsvmHeader {
   std::vector<double> rho, prob_a, prob_b, density_marks;
 
  private:
-  bool has(std::string_view key) const {
-    return std::find(keys_.begin(), keys_.end(), key) != keys_.end();
-  }
+  bool has(std::string_view key) const { return std::ranges::contains(keys_, key); }
 
   void read_entry(const std::string& key, TextLines& lines) {
     constexpr Index most = std::numeric_limits<int>::max();
     const auto choice = [&](const auto& names) {
       const std::string_view word = lines.word();
-      const auto at = std::find(names.begin(), names.end(), word);
+      const auto at = std::ranges::find(names, word);
       if (at == names.end()) lines.refuse({excerpt(word), " is not a known ", key});
       return at - names.begin();
     };

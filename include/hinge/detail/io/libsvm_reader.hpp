@@ -71,7 +71,7 @@ inline void use_serials(Machine& machine, const std::vector<Index>& serials) {
   for (std::size_t j = 0; j < terms.size(); ++j) {
     terms[j] = {serials[machine.rows[j]] - 1, machine.coefficients[j]};
   }
-  std::sort(terms.begin(), terms.end());
+  std::ranges::sort(terms);
   machine.rows.clear();
   machine.coefficients.clear();
   for (const auto& [row, coefficient] : terms) {
@@ -88,9 +88,9 @@ class LibsvmReader {
   LibsvmReader(std::istream& stream, std::string_view name, FirstIndex first)
       : lines_(stream, name), header_(lines_), first_index_(first) {
     labels_ = header_.labels;
-    std::sort(labels_.begin(), labels_.end());
+    std::ranges::sort(labels_);
     for (const int label : header_.labels) {
-      const auto at = std::lower_bound(labels_.begin(), labels_.end(), label);
+      const auto at = std::ranges::lower_bound(labels_, label);
       order_.push_back(static_cast<int>(at - labels_.begin()));
     }
     pairs_ = libsvm_pairs(header_.classifies() ? order_ : std::vector{1, 0});

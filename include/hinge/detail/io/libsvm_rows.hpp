@@ -49,11 +49,11 @@ class RowParser {
 
   void parse_label(Scanner& scan, DatasetRows& rows) {
     const Scanner start = scan;
-    if (undecided_) labelled_ = scan.peek_word().find(':') == npos;
+    if (undecided_) labelled_ = !scan.peek_word().contains(':');
     undecided_ = false;
     if (labelled_) {
       if (!scan.number(rows.labels.emplace_back())) refuse_label(start.peek_word());
-    } else if (scan.peek_word().find(':') == npos) {
+    } else if (!scan.peek_word().contains(':')) {
       refuse(scan.peek_word(), {"expected index:value, since the first row has no label"});
     } else if (blank_line_ != 0) {
       fail({name_, ", line ", blank_line_, ": without labels, a blank line may or may not be a ",
@@ -132,12 +132,12 @@ class RowParser {
     const std::vector<double> values(rows.values.begin() + first, rows.values.begin() + last);
     std::vector<Index> keys(size);  // By index, and then by place in the line.
     for (Index k = 0; k < size; ++k) keys[k] = rows.indices[first + k] * size + k;
-    std::sort(keys.begin(), keys.end());
+    std::ranges::sort(keys);
     for (Index k = 0; k < size; ++k) {
       const Index index = keys[k] / size;
       Index place = keys[k] % size;
       if (k > 0 && index == rows.indices[first + k - 1]) {
-        while (scan.find_word() && (scan.peek_word().find(':') == npos || place-- > 0)) scan.word();
+        while (scan.find_word() && (!scan.peek_word().contains(':') || place-- > 0)) scan.word();
         refuse(scan.word(), {"index ", index + first_index_, " is repeated in this row"});
       }
       rows.indices[first + k] = static_cast<int>(index);
@@ -150,7 +150,7 @@ class RowParser {
       refuse(word, {"the label must be one number, with a decimal point if any; several labels a ",
                     "row, and CSV, are not LIBSVM's format of `label index:value ...`"});
     }
-    if (word.find(':') != npos) refuse(word, {"the label is missing"});
+    if (word.contains(':')) refuse(word, {"the label is missing"});
     refuse(word, {"the label ", number_fault(word)});
   }
 

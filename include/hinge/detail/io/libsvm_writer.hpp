@@ -65,7 +65,7 @@ class LibsvmWriter {
   /// A model without classes is laid out as one pair whose first group has all the vectors.
   void order_classes() {
     std::vector<int> classes(file_.labels.size());
-    std::iota(classes.begin(), classes.end(), 0);
+    std::ranges::iota(classes, 0);
     order_ = !file_.classifies() ? std::vector{1, 0} : file_.order.empty() ? classes : file_.order;
     const Index count = std::ssize(order_);
     require(count > 0 &&
@@ -75,8 +75,8 @@ class LibsvmWriter {
     require(std::is_permutation(order_.begin(), order_.end(), classes.begin(), classes.end()),
             {"a LIBSVM model's order must list each class once"});
     std::vector<int> labels = file_.labels;
-    std::sort(labels.begin(), labels.end());
-    const auto twin = std::adjacent_find(labels.begin(), labels.end());
+    std::ranges::sort(labels);
+    const auto twin = std::ranges::adjacent_find(labels);
     if (twin != labels.end()) fail({"two classes would have the LIBSVM label ", *twin});
     require(file_.sigmoids.empty() || !one_versus_all(),
             {"LIBSVM's probabilities need a model trained one-against-one"});
@@ -91,14 +91,13 @@ class LibsvmWriter {
     for (Index j = 0; j < vectors_.rows(); ++j) {
       largest = std::max(largest, vectors_.row(j).sum([](double x) { return x * x; }));
     }
-    return std::any_of(
-        model_.machines().begin(), model_.machines().end(), [&](const Machine& machine) {
-          double total = 0;
-          for (const double coefficient : machine.coefficients) total += std::abs(coefficient);
-          const bool has_w = !machine.weights.empty();
-          return has_w &&
-                 (model_.recipe().method == Method::Perceptron || 1e-15 * total * largest > 1e-3);
-        });
+    return std::ranges::any_of(model_.machines(), [&](const Machine& machine) {
+      double total = 0;
+      for (const double coefficient : machine.coefficients) total += std::abs(coefficient);
+      const bool has_w = !machine.weights.empty();
+      return has_w &&
+             (model_.recipe().method == Method::Perceptron || 1e-15 * total * largest > 1e-3);
+    });
   }
 
   /// One-versus-all is written as g(first) - g(second): the greatest g then wins all its votes.
@@ -128,7 +127,7 @@ class LibsvmWriter {
   }
 
   void add_lines(std::vector<Term>& group) {
-    std::sort(group.begin(), group.end(), [](auto& a, auto& b) { return a.vector < b.vector; });
+    std::ranges::sort(group, [](auto& a, auto& b) { return a.vector < b.vector; });
     const Index before = std::ssize(lines_);
     for (const Term& term : group) {
       if (std::ssize(lines_) == before || lines_.back() != term.vector) {

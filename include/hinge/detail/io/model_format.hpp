@@ -57,8 +57,7 @@ inline Samples restore_sparse(StoredSupport stored) {
   const SparseRows& sparse = stored.sparse;
   const std::vector<int>& offsets = sparse.offsets;
   require(std::ssize(offsets) == stored.rows + 1 && offsets.front() == 0 &&
-              std::is_sorted(offsets.begin(), offsets.end()) &&
-              offsets.back() == std::ssize(sparse.values) &&
+              std::ranges::is_sorted(offsets) && offsets.back() == std::ssize(sparse.values) &&
               sparse.columns.size() == sparse.values.size() && stored.dense.bytes.empty(),
           {"the support vectors' offsets do not match their values"});
   return {std::move(stored.sparse), stored.columns};

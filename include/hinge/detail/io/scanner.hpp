@@ -20,7 +20,7 @@ inline const char* number_fault(std::string_view text) {
   const std::errc error = read_whole(text, value);
   if (error == std::errc::result_out_of_range) return "is outside the range of a double";
   if (error == std::errc()) return "is not a finite number";
-  if (text.find(',') != std::string_view::npos) {
+  if (text.contains(',')) {
     return "has a comma; write a decimal point, and put only spaces between features";
   }
   return "is not a number";

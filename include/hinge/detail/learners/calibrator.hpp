@@ -130,8 +130,7 @@ class Calibrator {
   PlattSigmoid operator()(const ErasedFormulation& formulation, const TrainingTask& task,
                           Machine& machine, DualSolver& solver) const {
     // In cross-validation a fold can lack a class. The machine's bias then names the other.
-    if (std::adjacent_find(task.y.begin(), task.y.end(), std::not_equal_to()) == task.y.end())
-      return {-1000, 0};
+    if (std::ranges::adjacent_find(task.y, std::not_equal_to()) == task.y.end()) return {-1000, 0};
     const std::vector<int> fold_of = gather(fold_of_, task.rows);
     std::vector<double> values(task.size());
     for (const int fold : sorted_distinct(fold_of)) {

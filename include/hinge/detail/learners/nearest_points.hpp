@@ -139,7 +139,7 @@ inline std::vector<Index> conflicting_rows(const TrainingTask& task, const Kerne
   order.reserve(task.size());
   for (Index k = 0; k < task.size(); ++k) order.emplace_back(signatures[k], k);
   threads.check_deadline();
-  std::sort(order.begin(), order.end());
+  std::ranges::sort(order);
   threads.check_deadline();
 
   for (Index at = 1; at < task.size(); ++at) {

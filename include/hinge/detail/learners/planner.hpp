@@ -39,7 +39,7 @@ class TaskOrder {
                                          : static_cast<double>(tile_of(t)),
                         t);
     }
-    std::sort(keys.begin(), keys.end());
+    std::ranges::sort(keys);
     for (const auto& key : keys) order_.push_back(key.second);
   }
 
@@ -80,7 +80,7 @@ class TaskOrder {
     }
     std::vector<Index> rows;
     for (const int label : sorted_distinct(std::move(classes))) {
-      rows.insert(rows.end(), tasks_.members(label).begin(), tasks_.members(label).end());
+      rows.append_range(tasks_.members(label));
     }
     const auto size = static_cast<double>(rows.size());
     if (size > max_packed || 0.75 * size * size > work_of(run)) rows.clear();

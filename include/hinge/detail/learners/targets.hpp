@@ -27,7 +27,7 @@ inline std::vector<double> row_weights(Index rows, const std::vector<double>& we
   for (Index i = 0; i < rows; ++i) {
     require(weights[i] >= 0, {"sample_weights[", i, "] must be at least 0, not ", weights[i]});
   }
-  require(*std::max_element(weights.begin(), weights.end()) > 0, {"sample_weights are all 0"});
+  require(std::ranges::max(weights) > 0, {"sample_weights are all 0"});
   return weights;
 }
 

@@ -116,11 +116,8 @@ class Evaluator {
   /// outside the matrix. The machines, the matrix and the points must outlive it.
   Evaluator(const std::vector<Machine>& machines, const KernelMatrix& matrix, Indices support,
             Indices points, bool new_rows, Threads threads)
-      : machines_(machines), matrix_(matrix), points_(points) {
-    for (const Machine& machine : machines) {
-      biases_.push_back(machine.bias);
-      uses_self_ = uses_self_ || machine.self_weight != 0;
-    }
+      : machines_(machines), matrix_(matrix), points_(points), uses_self_(any_uses_self(machines)) {
+    for (const Machine& machine : machines) biases_.push_back(machine.bias);
     if (points.empty() || any_keeps_weights(machines)) {
       linear_.emplace(linear_forms(machines));
       return;
@@ -129,7 +126,7 @@ class Evaluator {
       coefficients_.emplace(coefficients_of<CoefficientMatrix>(machines, support));
     } else {
       weights_ = Buffer<double>(round_up(std::ssize(points), row_padding), 0);
-      std::copy(machines[0].coefficients.begin(), machines[0].coefficients.end(), weights_.data());
+      std::ranges::copy(machines[0].coefficients, weights_.data());
     }
     const Precision precision = single_suffices(new_rows) ? Precision::Single : Precision::Double;
     is_guarded_ = new_rows && precision == Precision::Single && !matrix.estimates().fades;
@@ -175,11 +172,11 @@ class Evaluator {
     constexpr double least_row_cost = 100;  // in cycles; below it, nothing is gained
     constexpr double largest_error = 1e-4;
     const Estimates& estimates = matrix_.estimates();
-    const auto is_single = [](const Machine& machine) { return machine.single_precision; };
+
     return double(points_.size()) * estimates.single_cost > least_row_cost &&
            estimates.single_error < largest_error &&
            (!new_rows || estimates.fades || matrix_.is_expensive()) &&
-           std::all_of(machines_.begin(), machines_.end(), is_single);
+           std::ranges::all_of(machines_, &Machine::single_precision);
   }
 
   PackedSupport pack(const Access& access) const {
@@ -220,8 +217,8 @@ class Evaluator {
   const std::vector<Machine>& machines_;
   const KernelMatrix& matrix_;
   Indices points_;
+  bool uses_self_;
   std::vector<double> biases_;
-  bool uses_self_ = false;
   std::optional<LinearForms> linear_;
   std::optional<CoefficientMatrix> coefficients_;  ///< For several machines,
   Buffer<double> weights_;                         ///< or for one.

@@ -14,8 +14,13 @@ namespace hinge::detail {
 
 /// Whether training kept w, so that the support vectors are not needed to predict.
 inline bool any_keeps_weights(const std::vector<Machine>& machines) {
-  return std::any_of(machines.begin(), machines.end(),
-                     [](const Machine& machine) { return !machine.weights.empty(); });
+  return std::ranges::any_of(machines,
+                             [](const Machine& machine) { return !machine.weights.empty(); });
+}
+
+/// Whether a decision value has a term in K(x, x).
+inline bool any_uses_self(const std::vector<Machine>& machines) {
+  return std::ranges::any_of(machines, [](const Machine& each) { return each.self_weight != 0; });
 }
 
 /// Whether a w for each machine takes about as little memory as the data. With thousands of pairs
@@ -34,16 +39,14 @@ inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
   }
   std::vector<Index> rows;
   if (end > 64 * terms) {  // A mark for every row would be out of proportion to the model.
-    for (const Machine& machine : machines) {
-      rows.insert(rows.end(), machine.rows.begin(), machine.rows.end());
-    }
+    for (const Machine& machine : machines) rows.append_range(machine.rows);
     return sorted_distinct(std::move(rows));
   }
   std::vector<char> used(end);
   for (const Machine& machine : machines) {
     for (const Index row : machine.rows) used[row] = 1;
   }
-  rows.reserve(std::count(used.begin(), used.end(), 1));
+  rows.reserve(std::ranges::count(used, 1));
   for (Index row = 0; row < std::ssize(used); ++row) {
     if (used[row] != 0) rows.push_back(row);
   }

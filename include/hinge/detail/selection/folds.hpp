@@ -33,7 +33,7 @@ class Folds {
     require(
         metric_.goal.value_or(targets.goal) == targets.goal,
         {metric_.name, " is not a metric for ", classifies() ? "classification" : "regression"});
-    rows_.resize(*std::max_element(of_row_.begin(), of_row_.end()) + 1);
+    rows_.resize(std::ranges::max(of_row_) + 1);
     for (Index i = 0; i < std::ssize(of_row_); ++i) {
       // A row of weight 0 is in no fold's training part, so the first may as well predict it.
       of_row_[i] = std::max(of_row_[i], 0);
@@ -92,7 +92,7 @@ class Folds {
 
   std::vector<int> shuffled(const Validation& validation) const {
     const std::vector<double>& weights = targets_.weights;
-    const Index rows = std::ssize(weights) - std::count(weights.begin(), weights.end(), 0.0);
+    const Index rows = std::ssize(weights) - std::ranges::count(weights, 0.0);
     require(validation.folds <= rows,
             {validation.folds, " folds need as many rows, but there are ", rows});
     return assign_folds(weights, targets_.classes.of_row, validation.folds, validation.seed);
@@ -112,7 +112,7 @@ class Folds {
     numbers = sorted_distinct(std::move(numbers));
     require(numbers.size() >= 2, {"fold_of_row must name at least two folds"});
     for (std::size_t i = 0; i < folds.size(); ++i) {
-      const auto at = std::lower_bound(numbers.begin(), numbers.end(), folds[i]);
+      const auto at = std::ranges::lower_bound(numbers, folds[i]);
       folds[i] = weights[i] == 0 ? -1 : static_cast<int>(at - numbers.begin());
     }
     return folds;

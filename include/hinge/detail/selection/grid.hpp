@@ -40,7 +40,7 @@ inline bool simpler(const Parameters& a, const Parameters& b) {
 /// Every combination of a grid's ascending values. Points of one kernel lie together, in the order
 /// in which each is a good start for the next: by rising C, or else by falling nu.
 inline std::vector<Parameters> points_of(Grid grid) {
-  if (grid.c.empty()) std::reverse(grid.nu.begin(), grid.nu.end());
+  if (grid.c.empty()) std::ranges::reverse(grid.nu);
   std::vector<Parameters> points(1);
   for (const Axis& axis : axes) {
     const std::vector<double>& values = grid.*axis.values;
@@ -62,7 +62,7 @@ inline std::vector<Parameters> points_of(Grid grid) {
 /// `centre`, and the values that divide the way to each of its neighbours into equal parts: equal
 /// ratios, unless a value is not positive.
 inline std::vector<double> around(const std::vector<double>& values, double centre, int parts) {
-  const auto at = std::find(values.begin(), values.end(), centre);
+  const auto at = std::ranges::find(values, centre);
   const auto towards = [&](double neighbour, int step) {
     const double share = static_cast<double>(step) / parts;
     return std::min(centre, neighbour) > 0 ? centre * std::pow(neighbour / centre, share)
@@ -79,7 +79,7 @@ inline std::vector<double> around(const std::vector<double>& values, double cent
 inline std::vector<double> beside(const std::vector<double>& values,
                                   const std::optional<double>& centre) {
   if (!centre) return {};
-  const auto at = std::find(values.begin(), values.end(), *centre);
+  const auto at = std::ranges::find(values, *centre);
   return {at - (at != values.begin() ? 1 : 0), at + (at + 1 != values.end() ? 2 : 1)};
 }
 

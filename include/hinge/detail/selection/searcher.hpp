@@ -50,7 +50,7 @@ class Searcher {
   /// lead ever outwards, to a model that is all but constant.
   bool is_decisive(std::optional<double> Parameters::* axis) const {
     const Trial& best = *result_.best;
-    return std::none_of(result_.trials.begin(), result_.trials.end(), [&](const Trial& trial) {
+    return std::ranges::none_of(result_.trials, [&](const Trial& trial) {
       return trial.score && ties(trial, best) && trial.parameters.*axis != best.parameters.*axis;
     });
   }

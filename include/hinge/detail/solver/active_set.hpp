@@ -73,7 +73,7 @@ class ActiveSet {
   /// The first basic variable of a group, as a position in the basis; its size if there is none.
   Index anchor(int group) const {
     const auto in_group = [&](Index v) { return problem_.group(v) == group; };
-    return std::find_if(basis_.begin(), basis_.end(), in_group) - basis_.begin();
+    return std::ranges::find_if(basis_, in_group) - basis_.begin();
   }
 
   /// A Newton step that makes the basis's gradients equal. False if a variable reached its bound
@@ -97,7 +97,7 @@ class ActiveSet {
     const double level = problem_.gradient()[basis_[anchor(group)]];
     const double sign = level - worst.low > worst.high - level ? 1 : -1;
     const Index entering = sign > 0 ? worst.riser : worst.faller;
-    if (std::find(basis_.begin(), basis_.end(), entering) != basis_.end()) return false;
+    if (std::ranges::contains(basis_, entering)) return false;
     while (anchor(group) < rank()) {
       solve_column_of(entering);
       find_direction(group, sign, 1);
@@ -184,7 +184,7 @@ class ActiveSet {
     direction_[size] = sign;
     rows_.clear();
     for (Index k = 0; k <= size; ++k) rows_.push_back(block_.row(variable(k)));
-    std::fill(change_.begin(), change_.end(), 0.0);
+    std::ranges::fill(change_, 0.0);
     accumulate<double>(rows_, direction_.data(), 0, problem_.stride(), change_.data());
 
     double slope = 0;

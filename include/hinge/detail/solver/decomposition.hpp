@@ -121,9 +121,8 @@ class Decomposition {
   void keep_free_variables(const Subproblem& problem, Indices chosen, Rounds& rounds) const {
     const std::vector<Index> old = sorted_distinct(rounds.free);
     std::vector<Index> newest_first;
-    std::set_difference(chosen.begin(), chosen.end(), old.begin(), old.end(),
-                        std::back_inserter(newest_first));
-    for (const Index v : rounds.free) newest_first.push_back(v);
+    std::ranges::set_difference(chosen, old, std::back_inserter(newest_first));
+    newest_first.append_range(rounds.free);
     rounds.free.clear();
     const Index room =
         blocks_.is_stiff() || problem.size() <= max_packed ? 2 * one_block : one_block;

@@ -33,9 +33,9 @@ class KernelSolver final : public DualSolver {
     const bool single = policy_->allows_single(start, tolerance() * unit.size);
     const std::vector<DualVariable> last = std::exchange(variables_, problem.variables);
     const std::vector<double> before = std::exchange(solution_.values, std::move(start));
-    const auto same_point = [](const auto& a, const auto& b) { return a.point == b.point; };
+    constexpr auto point = &DualVariable::point;
     if (!before.empty() && (single || solution_.arithmetic == Arithmetic::Double) &&
-        std::equal(last.begin(), last.end(), variables_.begin(), variables_.end(), same_point)) {
+        std::ranges::equal(last, variables_, {}, point, point)) {
       return rescale_gradient(problem, last, before);
     }
     sketch_gradient(problem);
@@ -46,8 +46,8 @@ class KernelSolver final : public DualSolver {
   void rescale_gradient(const DualProblem& problem, const std::vector<DualVariable>& last,
                         const std::vector<double>& before) {
     const std::vector<double>& values = solution_.values;
-    const auto smaller = [](double a, double b) { return std::abs(a) < std::abs(b); };
-    const Index top = std::max_element(before.begin(), before.end(), smaller) - before.begin();
+    const auto size = [](double value) { return std::abs(value); };
+    const Index top = std::ranges::max_element(before, {}, size) - before.begin();
     const double ratio = before[top] != 0 ? values[top] / before[top] : 0;
     std::vector<double> rest(before.size());
     for (Index v = 0; v < std::ssize(rest); ++v) {

@@ -93,8 +93,7 @@ inline double probed_error(const KernelMatrix& matrix, const DualProblem& proble
     const Indices part =
         Indices(support).subspan(first, std::min(stretch, std::ssize(support) - first));
     probes.push_back(part.back());
-    probes.push_back(*std::max_element(part.begin(), part.end(),
-                                       [&](Index a, Index b) { return weight(a) < weight(b); }));
+    probes.push_back(std::ranges::max(part, {}, weight));
   }
   std::vector<Index> points;
   std::vector<double> errors;

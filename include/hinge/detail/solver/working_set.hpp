@@ -61,9 +61,7 @@ class WorkingSetSelector {
     parallel_for(sides, threads_, [&](Index side) {
       worst[side] = worst_violators(static_cast<int>(side / 2), side % 2 == 0, fresh / sides);
     });
-    for (const std::vector<Index>& some : worst) {
-      for (const Index v : some) kept.push_back(v);
-    }
+    for (const std::vector<Index>& some : worst) kept.append_range(some);
     return sorted_distinct(std::move(kept));
   }
 
