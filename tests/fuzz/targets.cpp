@@ -75,10 +75,12 @@ void check_round_trip(const AnyModel& model) {
 }
 
 void fuzz_data(const std::string& bytes) {
+  Machine machine;
+  machine.rows = {0, 1, 2};
+  machine.coefficients = {1, -2, 1};
   static const Regressor<> model(
       std::make_shared<const detail::Expansion>(
-          std::vector<Machine>{{.rows = {0, 1, 2}, .coefficients = {1, -2, 1}}},
-          detail::erase_builtin(Rbf{0.5}),
+          std::vector{machine}, detail::erase_builtin(Rbf{0.5}),
           detail::as_samples(probes(8)).select(detail::all_indices(3)), Layout{8, true}, Scaling()),
       Recipe());
   Index rows = 0;
@@ -105,7 +107,9 @@ void fuzz_libsvm_model(const std::string& bytes) {
 
 void fuzz_ranges(const std::string& bytes) {
   const Scaling scaling = read_libsvm_ranges(as_file(bytes)).scaling();
-  const std::vector<Machine> machines{{.weight_columns = {1, 2}, .weights = {1, -1}}};
+  std::vector<Machine> machines(1);
+  machines[0].weight_columns = {1, 2};
+  machines[0].weights = {1, -1};
   use(Regressor<>(
       std::make_shared<const detail::Expansion>(machines, detail::erase_builtin(Linear{}),
                                                 detail::Samples(), Layout{8, true}, scaling),

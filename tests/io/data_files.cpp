@@ -236,7 +236,8 @@ TEST_CASE("The public data sets read as the standard library's streams read them
     words >> value;
     differences += data.y[i] == value ? 0 : 1;
     char colon = 0;
-    for (Index j = 0; words >> j >> colon >> value; entries += value == 0 ? 0 : 1) {
+    for (Index j = 0; words >> j >> colon >> value;) {
+      entries += value == 0 ? 0 : 1;
       differences += data.x.coeff(i, j - 1) == value ? 0 : 1;
     }
   }

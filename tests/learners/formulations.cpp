@@ -120,6 +120,7 @@ TEST_CASE("A novelty detector is cross-validated as its folds' models predict") 
   const auto result = cross_validate_any(recipe, kernel, x, {}, {.folds = 3}, {.tolerance = 1e-8});
   for (int fold = 0; fold < 3; ++fold) {
     std::vector<double> weights;
+    weights.reserve(result.fold_of_row.size());
     for (const int each : result.fold_of_row) weights.push_back(each == fold ? 0 : 1);
     const auto model =
         train_any(recipe, kernel, x, {}, {.tolerance = 1e-8, .sample_weights = weights})

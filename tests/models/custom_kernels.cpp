@@ -14,8 +14,8 @@ namespace {
 const auto gaussian = [](const auto& a, const auto& b) { return std::exp(-(a - b).squaredNorm()); };
 
 std::vector<Eigen::VectorXd> rows_of(const Eigen::MatrixXd& x) {
-  std::vector<Eigen::VectorXd> rows;
-  for (Index i = 0; i < x.rows(); ++i) rows.emplace_back(x.row(i));
+  std::vector<Eigen::VectorXd> rows(x.rows());
+  for (Index i = 0; i < x.rows(); ++i) rows[i] = x.row(i);
   return rows;
 }
 

@@ -151,6 +151,7 @@ TEST_CASE("Threads may train at once, and predict from one model at once") {
   const auto shared = fit();
   std::array<Eigen::MatrixXd, 4> values;
   std::vector<std::thread> threads;
+  threads.reserve(values.size());
   for (std::size_t k = 0; k < values.size(); ++k) {
     threads.emplace_back([&, k] {
       values[k] = k % 2 == 0 ? fit().decision_function(data.x) : shared.decision_function(data.x);

@@ -74,7 +74,7 @@ void check_random_problems(bool against_libsvm) {
     const char* word = !fault.empty() ? "FAULT " : refusal.empty() ? "verified" : "refused";
     const std::string line = join(
         {seed, "\t", word, fault, "\t", seconds, " s\t", problem.description(), "\t", refusal});
-    if (setting != nullptr) std::cout << line << std::endl;
+    if (setting != nullptr) std::cout << line << '\n' << std::flush;
     INFO(line);
     CHECK(fault.empty());
   }

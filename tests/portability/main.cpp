@@ -142,6 +142,7 @@ void threads_train_and_predict_at_once() {
   const auto shared = fit();
   std::array<Eigen::MatrixXd, 6> values;
   std::vector<std::thread> threads;
+  threads.reserve(values.size());
   for (std::size_t k = 0; k < values.size(); ++k) {
     threads.emplace_back([&, k] {
       values[k] = k % 2 == 0 ? fit().decision_function(data.x) : shared.decision_function(data.x);

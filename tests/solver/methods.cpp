@@ -31,6 +31,7 @@ struct LinearDual {
     const Eigen::VectorXd product =
         data.x * (data.x.transpose() * Eigen::VectorXd::Map(values.data(), std::ssize(values)));
     std::vector<double> sum;
+    sum.reserve(problem.variables.size());
     for (const DualVariable& variable : problem.variables)
       sum.push_back(product[variable.point] + variable.linear);
     return sum;

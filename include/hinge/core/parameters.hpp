@@ -32,7 +32,9 @@ struct Parameters {
   template <std::copy_constructible T>
   T applied_to(T object) const {
     for_each_field(object, [&]<class Field>(Field& field, auto parameter) {
-      if (this->*parameter) field = static_cast<Field>(*(this->*parameter));
+      if (!(this->*parameter)) return;
+      const double value = *(this->*parameter);
+      field = static_cast<Field>(value);
     });
     return object;
   }

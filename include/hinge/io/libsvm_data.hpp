@@ -39,7 +39,7 @@ inline Dataset read_libsvm(const std::filesystem::path& path, int threads = 0) {
 /// Calls consume(batch) on successive rows of a stream, so that memory does not grow with it.
 /// A batch is never empty, and is as wide as its own rows need. Without labels its y is empty.
 template <std::invocable<const Dataset&> Consume>
-void read_libsvm_batches(std::istream& stream, std::string_view name, Consume consume,
+void read_libsvm_batches(std::istream& stream, std::string_view name, Consume&& consume,
                          LabelColumn labels = LabelColumn::Required,
                          FirstIndex first = FirstIndex::One) {
   TextBlocks blocks(stream, name);

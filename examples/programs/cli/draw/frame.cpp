@@ -13,9 +13,9 @@ constexpr std::string_view axis_style = R"(stroke="#57606a" stroke-width="1.2" f
 
 std::vector<double> multiples_in(Interval interval, double step) {
   std::vector<double> values;
-  for (double k = std::ceil(interval.low / step); k * step <= interval.high && values.size() < 12;
-       ++k) {
-    values.push_back(k * step + 0.0);  // Adding zero turns -0 into 0.
+  const double first = std::ceil(interval.low / step);
+  for (int k = 0; k < 12 && (first + k) * step <= interval.high; ++k) {
+    values.push_back((first + k) * step + 0.0);  // Adding zero turns -0 into 0.
   }
   return values;
 }

@@ -118,14 +118,15 @@ class Encoding {
   /// Chooses dense or sparse points, and a centre that keeps dense points' values small.
   void choose_storage(const Samples& x) {
     const std::vector<Index> sample = x.sampled_rows();
+    Index entries = 0;
     for (const Index i : sample) {
       x.row(i).walk([&](Index column, double value) {
         centre_[map_.slot(column)] += value;
-        row_entries_ += value != 0 ? 1 : 0;
+        entries += value != 0 ? 1 : 0;
       });
     }
     const auto seen = static_cast<double>(std::max<std::size_t>(sample.size(), 1));
-    row_entries_ /= seen;
+    row_entries_ = static_cast<double>(entries) / seen;
     if (head_ > few_features && 4 * row_entries_ < static_cast<double>(head_)) form_ = Form::Sparse;
     has_centre_ = formula_.traits.shift_invariant && form_ != Form::Sparse;
     for (double& value : centre_) value = has_centre_ ? value / seen : 0;

@@ -30,7 +30,7 @@ inline void check_machine(const Machine& machine, Index m, KernelType kernel, In
                            kernel == KernelType::Linear ? columns : 0),
           {"machine ", m, " has invalid weights"});
   require(is_finite(machine.bias) && is_finite(machine.self_weight) &&
-              !(precomputed && machine.self_weight != 0),
+              (!precomputed || machine.self_weight == 0),
           {"machine ", m, " has an invalid bias or self weight"});
 }
 

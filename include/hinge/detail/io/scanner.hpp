@@ -65,7 +65,8 @@ class Scanner {
   /// Moves past the end of this line; `last` is the end of the text.
   void next_line(const char* last) {
     while (!ends_line(*at_)) ++at_;
-    if (*at_++ == '\r' && at_ != last && *at_ == '\n') ++at_;
+    const char ending = *at_++;
+    if (ending == '\r' && at_ != last && *at_ == '\n') ++at_;
   }
 
   /// Appends the digits that come next to `value`, and counts them. Past 19 the value wraps.

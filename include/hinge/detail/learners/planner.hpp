@@ -32,12 +32,10 @@ class TaskOrder {
       // Eight sets or more make enough tiles to share among threads.
       set_size_ = std::min(classes / 8, Decomposition::one_block * classes / matrix.size());
     }
-    std::vector<std::pair<double, Index>> keys;
+    std::vector<std::pair<double, Index>> keys(tasks.size());
     for (Index t = 0; t < tasks.size(); ++t) {
-      keys.emplace_back(serial           ? 0
-                        : tile_of(t) < 0 ? -work_of(t)
-                                         : static_cast<double>(tile_of(t)),
-                        t);
+      const Index tile = tile_of(t);
+      keys[t] = {serial ? 0 : tile < 0 ? -work_of(t) : static_cast<double>(tile), t};
     }
     std::ranges::sort(keys);
     for (const auto& key : keys) order_.push_back(key.second);

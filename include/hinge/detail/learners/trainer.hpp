@@ -60,7 +60,7 @@ class Trainer {
         sides.positive >= 0 ? tasks_.side_weights(task.index) : std::pair(1.0, 1.0);
     Machine machine =
         constant_machine(sides, (positive > 0 ? 1 : 0) - (negative > 0 ? 1 : 0), Status::Converged);
-    const bool is_trivial = !(positive > 0 && negative > 0);
+    const bool is_trivial = positive <= 0 || negative <= 0;
     try {
       const bool solved =
           !monitor_.has_passed() &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <concepts>
 #include <memory>
@@ -124,8 +125,8 @@ ErasedKernel erase_builtin(const BuiltinKernel& kernel) {
   kernel.check();
   if (!kernel.is_combination())
     return kernel.visit([](const auto& leaf) { return erase_leaf<Eigen::VectorXd>(leaf); });
-  std::vector<ErasedKernel> parts;
-  for (const BuiltinKernel& part : kernel.parts) parts.push_back(erase_builtin(part));
+  std::vector<ErasedKernel> parts(kernel.parts.size());
+  std::ranges::transform(kernel.parts, parts.begin(), erase_builtin<>);
   return erase_combination(kernel.type, kernel.factor, std::move(parts));
 }
 

@@ -22,10 +22,10 @@ inline std::vector<Span> by_kernel(std::span<const Parameters> points) {
     if (p == 0 || points[p].for_kernel() != points[p - 1].for_kernel()) spans.emplace_back(p, 0);
     ++spans.back().second;
   }
-  std::vector<Span> ordered;
+  std::vector<Span> ordered(spans.size());
   const Index middle = (std::ssize(spans) - 1) / 2;
   for (Index k = 0; k < std::ssize(spans); ++k) {
-    ordered.push_back(spans[k % 2 == 0 ? middle - k / 2 : middle + (k + 1) / 2]);
+    ordered[k] = spans[k % 2 == 0 ? middle - k / 2 : middle + (k + 1) / 2];
   }
   return ordered;
 }

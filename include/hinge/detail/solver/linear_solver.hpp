@@ -54,7 +54,7 @@ class LinearSolver final : public DualSolver {
     }
     stiffness /= static_cast<double>(problem.variables.size());
     int stages = 0;
-    for (; stiffness > modest && stages < 20; stiffness /= growth) ++stages;
+    while (stages < 20 && stiffness > modest * std::pow(growth, stages)) ++stages;
     return stages;
   }
 

@@ -19,7 +19,10 @@ class PointWeights {
     if (points.empty() || points.back() != point) {
       points.push_back(point);
       weights.push_back(weight);
-    } else if ((weights.back() += weight) == 0) {
+      return;
+    }
+    weights.back() += weight;
+    if (weights.back() == 0) {
       points.pop_back();
       weights.pop_back();
     }
