@@ -16,6 +16,8 @@ class PrecomputedMatrix final : public KernelMatrix {
   PrecomputedMatrix(const Samples& table, Threads threads) : KernelMatrix(table), table_(table) {
     require(table_.rows() == table_.cols(), {"a precomputed kernel matrix must be square, not ",
                                              table_.rows(), " by ", table_.cols()});
+    set_estimates({cost_of_reading, cost_of_reading});
+    if (size() == 0) return;  // A model keeps no rows of its matrix.
     const bool strided = table_.row(0).stride != 1 && table_.transposed().row(0).stride != 1;
     if (table_.is_sparse() || strided) {
       table_ = Samples::dense<double>(size(), size(), threads, [&](Index i, double* out) {
@@ -25,7 +27,6 @@ class PrecomputedMatrix final : public KernelMatrix {
     }
     check_symmetry();
     if (table_.row(0).stride != 1) table_ = table_.transposed();
-    set_estimates({cost_of_reading, cost_of_reading});
   }
 
   void self_values(const Batch& batch, double* out) const override {
