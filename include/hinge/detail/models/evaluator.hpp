@@ -46,7 +46,7 @@ inline Samples linear_forms(const std::vector<Machine>& machines) {
     for (std::size_t k = 0; k < values.size(); ++k) {
       const Index column = has_w ? machine.weight_columns[k] : machine.rows[k];
       forms.add(column, values[k]);
-      width = std::max(width, column + 1);
+      if (!is_zero(values[k])) width = std::max(width, column + 1);
     }
     forms.end_row();
   }
