@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.datasets import load_svmlight_files
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 
 class Unavailable(Exception):
@@ -68,14 +69,18 @@ class Recipe:
 
         return self.then(lambda data: replace(data, y=sign(data.y), test_y=sign(data.test_y)))
 
-    def scaled(self):
+    def scaled(self, scaler=None):
         """Features to [-1, 1], by the training part's ranges."""
+        scaler = scaler or MinMaxScaler((-1, 1))
 
         def scale(data):
-            scaler = MinMaxScaler((-1, 1)).fit(data.x)
+            scaler.fit(data.x)
             return replace(data, x=scaler.transform(data.x), test_x=scaler.transform(data.test_x))
 
         return self.then(scale)
+
+    def standardised(self):
+        return self.scaled(StandardScaler())
 
     def gram(self, gamma):
         def multiply(data):
@@ -96,13 +101,33 @@ def read(path):
     return Data(x, y, test_x, test_y)
 
 
+def public_file(name):
+    folder = os.environ.get("HINGE_DATA_DIR")
+    if not folder or not Path(folder, name).exists():
+        raise Unavailable(f"needs {name} in HINGE_DATA_DIR")
+    return Path(folder, name)
+
+
 def public(name):
-    @cache
+    return Recipe(cache(lambda: read(public_file(name))))
+
+
+def standardise(values):
+    return StandardScaler().fit_transform(np.asarray(values, float).reshape(len(values), -1))
+
+
+def table(name, label, to_target=np.asarray, **layout):
+    """Measurements are standardised, and each category is a column of 0 and 1. Evenly spread
+    training rows stand in for a test part."""
+
     def load():
-        folder = os.environ.get("HINGE_DATA_DIR")
-        if not folder or not Path(folder, name).exists():
-            raise Unavailable(f"needs {name} in HINGE_DATA_DIR")
-        return read(Path(folder, name))
+        frame = pd.read_csv(public_file(f"tables/{name}"), **layout)
+        y = np.asarray(to_target(frame.pop(label)), float).ravel()
+        x = standardise(frame.select_dtypes("number"))
+        if not (words := frame.select_dtypes(exclude="number")).empty:
+            x = np.hstack([x, pd.get_dummies(words, dtype=float)])
+        step = 1 + len(y) // 5000
+        return Data(x, y, x[::step], y[::step])
 
     return Recipe(load)
 

@@ -59,26 +59,38 @@ class Harness {
     std::ofstream("/proc/self/clear_refs") << 5;  // forgets the peak so far
     set_alarm(job.at("limit"));
     const long allocated = allocations;
-    auto start = Clock::now();
+    const auto start = Clock::now();
     auto outcome = work();
-    double best = seconds_since(start);
+    const double best = seconds_since(start);
     const long count = allocations - allocated;
     set_alarm(0);
     result["allocations"] = count;
     result["bytes"] = memory("VmHWM:") - baseline_;
-    for (const auto first = start; seconds_since(first) + best < job.at("repeat_seconds");) {
-      start = Clock::now();
-      [[maybe_unused]] const auto again = work();
-      best = std::min(best, seconds_since(start));
-    }
-    result["seconds"] = best;
+    result["seconds"] = repeat(work, start, best);
     return outcome;
+  }
+
+  /// The best time of work(), which is repeated if it is short.
+  double best_time(const auto& work) const {
+    const auto start = Clock::now();
+    work();
+    return repeat(work, start, seconds_since(start));
   }
 
   void finish() const { std::ofstream("result.json") << result; }
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  /// Goes on for as long as the job allows from `first`, and returns the best time.
+  double repeat(const auto& work, Clock::time_point first, double best) const {
+    while (seconds_since(first) + best < job.at("repeat_seconds")) {
+      const auto start = Clock::now();
+      [[maybe_unused]] const auto again = work();
+      best = std::min(best, seconds_since(start));
+    }
+    return best;
+  }
 
   static double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();

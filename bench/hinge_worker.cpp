@@ -77,6 +77,12 @@ void time_training(Harness& harness, const auto& train) {
   const Part test("test");
   if (harness.job.at("work") == "train") harness.result["machines"] = machines_as_json(model);
   record_predictions(harness, model.predict(view<Matrix>(test)));
+  if (harness.job.at("time_pass")) {
+    const Part part("train");
+    const int threads = harness.job.at("threads");
+    harness.result["pass_seconds"] =
+        harness.best_time([&] { return model.predict(view<Matrix>(part), threads); });
+  }
 }
 
 /// Counts the values that a kernel computes, with the lanes that only pad a vector.

@@ -15,6 +15,12 @@ def faster(factor):
     return lambda result, _: (f"{factor:g}×", (speedup(result) or 0) >= factor)
 
 
+def few_passes(result, _):
+    """A pass is the time to predict the training rows, which no exact method gets far below."""
+    passes = result["hinge"]["seconds"] / result["hinge"]["pass_seconds"]
+    return f"4 passes ({passes:.1f})", passes <= 4
+
+
 def is_precise(contender, tolerance):
     """The promise that goes with every row: a violation of at most twice the tolerance."""
     return contender.get("violation", 0) <= 2 * tolerance

@@ -3,12 +3,14 @@
 # fmt: off
 from dataclasses import dataclass
 
+import numpy as np
+
 from contenders import (BUILTIN_RBF, GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER,
                         ONE_THREAD, ONEDAL, PANDAS, SKLEARN, SKLEARN_SPARSE, SKLEARN_THREADED,
                         programs)
-from datasets import clusters, documents, fashion, public, test_input, waves
-from targets import (faster, fits_memory, linear_from, no_allocation, optimum, per_value, reads_at,
-                     same_optimum, scales, share_of_peak)
+from datasets import clusters, documents, fashion, public, standardise, table, test_input, waves
+from targets import (faster, few_passes, fits_memory, linear_from, no_allocation, optimum,
+                     per_value, reads_at, same_optimum, scales, share_of_peak)
 
 
 class Row:
@@ -16,7 +18,8 @@ class Row:
 
     def __init__(self, name, title, data, peers, *targets, hinge=HINGE, **settings):
         self.name, self.title, self.data, self.peers = name, title, data, peers
-        self.targets, self.hinge, self.settings = targets, hinge, settings
+        self.targets, self.hinge = targets, hinge
+        self.settings = settings | {"time_pass": few_passes in targets}
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ def program(name, title, data, *commands):
 a9a, w8a, letter, shuttle = map(public, ("a9a", "w8a", "letter", "shuttle"))
 reuters, sector, abalone = map(public, ("reuters", "sector", "abalone"))
 svmguide1, cpusmall = public("svmguide1").scaled(), public("cpusmall").scaled()
+german, splice = public("german").standardised(), public("splice").standardised()
+phishing, ijcnn1 = public("phishing"), public("ijcnn1")
+skin, sleep = table("skin.csv.gz", "skin"), table("sleep.tsv.gz", "target", sep="\t")
+kddcup = table("kddcup.csv.gz", 41, lambda kind: kind == "normal.", header=None)
+diamonds = table("diamonds.csv.gz", "price", lambda price: standardise(np.log(price)))
+noisy = clusters(250_000, features=18, spread=0.9, shares=[0.6, 0.4])
 letter2 = letter.against_rest(range(1, 14))
 fashion2 = fashion.against_rest([0, 2, 3, 5, 8])
 overlap = clusters(10_000, spread=0.9)
@@ -53,20 +62,29 @@ HINGE_TRAIN = programs("hinge", "hinge", "hinge train train.svm -o model -c 16 -
 HINGE_PREDICT = programs("hinge", "hinge", "hinge train test.csv -o model --kernel linear", "hinge predict model train.csv")
 
 SECTIONS = [
-    Section("kernel", "Kernel training", mean_target=6, rows=[
-        Row("svmguide1", "svmguide1 scaled, C 2, γ 2", svmguide1, SMALL, faster(2), c=2, gamma=2),
-        Row("letter", "letter, C 16, γ 4", letter, SMALL, faster(2), **LETTER),
-        Row("letter-binary", "letter, classes 1–13 against the rest", letter2, ALL, faster(2), **LETTER),
-        Row("shuttle", "shuttle, C 1024, γ 8", shuttle, SMALL, faster(2), c=1024, gamma=8),
-        Row("a9a", "a9a, C 1, γ 0.05", a9a, ALL, faster(2), gamma=0.05),
-        Row("a9a-nu", "a9a, ν 0.4, γ 0.05", a9a, ALL, faster(2), method="nu", nu=0.4, gamma=0.05),
-        Row("w8a", "w8a, C 8, γ 0.05", w8a, ALL, faster(2), c=8, gamma=0.05),
-        Row("reuters", "reuters, C 4, γ 1", reuters, ALL, faster(2), c=4),
-        Row("sector", "sector, C 16, γ 0.25", sector, SMALL, faster(2), c=16, gamma=0.25),
-        Row("abalone", "abalone, ε-SVR, C 32, γ 1, ε 0.1", abalone, ALL, faster(2), method="svr", c=32),
-        Row("fashion-10k", "Fashion-MNIST, 10,000 rows, C 10, γ 0.0102", fashion.first(10_000), ALL, faster(2), **FASHION),
-        Row("fashion-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), ALL, faster(2), **FASHION),
-        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, [*ONEDAL, SKLEARN], faster(2), **FASHION),
+    Section("kernel", "Kernel training", mean_target=16, rows=[
+        Row("svmguide1", "svmguide1 scaled, C 2, γ 2", svmguide1, SMALL, faster(4), c=2, gamma=2),
+        Row("letter", "letter, C 16, γ 4", letter, SMALL, faster(4), **LETTER),
+        Row("letter-binary", "letter, classes 1–13 against the rest", letter2, ALL, faster(4), **LETTER),
+        Row("shuttle", "shuttle, C 1024, γ 8", shuttle, SMALL, faster(4), c=1024, gamma=8),
+        Row("a9a", "a9a, C 1, γ 0.05", a9a, ALL, faster(4), few_passes, gamma=0.05),
+        Row("a9a-nu", "a9a, ν 0.4, γ 0.05", a9a, ALL, faster(4), few_passes, method="nu", nu=0.4, gamma=0.05),
+        Row("w8a", "w8a, C 8, γ 0.05", w8a, ALL, faster(4), few_passes, c=8, gamma=0.05),
+        Row("reuters", "reuters, C 4, γ 1", reuters, ALL, faster(4), c=4),
+        Row("sector", "sector, C 16, γ 0.25", sector, SMALL, faster(4), c=16, gamma=0.25),
+        Row("abalone", "abalone, ε-SVR, C 32, γ 1, ε 0.1", abalone, ALL, faster(4), method="svr", c=32),
+        Row("fashion-10k", "Fashion-MNIST, 10,000 rows, C 10, γ 0.0102", fashion.first(10_000), ALL, faster(4), **FASHION),
+        Row("fashion-binary", "Fashion-MNIST, 20,000 rows, two classes", fashion2.first(20_000), ALL, faster(4), **FASHION),
+        Row("fashion-60k", "Fashion-MNIST, all 60,000 rows", fashion, [*ONEDAL, SKLEARN], faster(4), **FASHION),
+        Row("german", "german, C 4, γ 0.06", german, ALL, faster(4), c=4, gamma=0.06),
+        Row("splice", "splice, C 4, γ 0.0167", splice, ALL, faster(4), c=4, gamma=0.0167),
+        Row("phishing", "phishing, C 8, γ 0.5", phishing, ALL, faster(4), c=8, gamma=0.5),
+        Row("ijcnn1", "ijcnn1, C 32, γ 2", ijcnn1, ALL, faster(4), few_passes, c=32, gamma=2),
+        Row("skin", "skin, C 10, γ 0.33", skin, SMALL, faster(4), few_passes, c=10, gamma=0.33),
+        Row("kddcup", "kddcup, normal against the rest, C 10, γ 0.036", kddcup, ALL, faster(4), few_passes, c=10, gamma=0.036),
+        Row("diamonds", "diamonds, ε-SVR, C 4, γ 0.12, ε 0.1", diamonds, ALL, faster(4), few_passes, method="svr", c=4, gamma=0.12),
+        Row("sleep", "sleep, five classes, C 1, γ 0.077", sleep, ALL, faster(4), gamma=0.077),
+        Row("noisy", "250,000 noisy generated rows, C 1, γ 0.056", noisy, ONEDAL[:1], faster(4), few_passes, gamma=0.056),
     ]),
     Section("other-kernels", "Other kernels", [
         Row("rational-dense", "a user's rational quadratic, letter, two classes", letter2, [BUILTIN_RBF], per_value(1.3), kernel="rational", count_values=True, **LETTER),
@@ -129,7 +147,7 @@ SECTIONS = [
         Row("grid-regression", "cpusmall scaled, 1,000 rows, ε 1", cpusmall.first(1000), [GRID_SCRIPT, SKLEARN], faster(10), work="grid", method="svr", epsilon=1),
     ]),
     Section("wide", "Everything else", [
-        Row("hard", "hard margin (peers: C 10⁶), Fashion-MNIST, two classes", fashion2.first(4000), ALL, faster(1), method="hard", c=1e6, gamma=0.02),
+        Row("hard", "hard margin (peers: C 10⁶), Fashion-MNIST, two classes", fashion2.first(4000), ALL, faster(3), method="hard", c=1e6, gamma=0.02),
         Row("nu", "ν 0.3, generated", overlap, ALL, faster(1), method="nu", nu=0.3, gamma=0.05),
         Row("one-vs-all", "one-versus-all, Fashion-MNIST", fashion.first(4000), [*ONEDAL, SKLEARN], faster(1), one_vs_all=True, **FASHION),
         Row("svr", "ε-SVR, cpusmall scaled", cpusmall, ALL, faster(1), method="svr", c=64, epsilon=1),
@@ -137,14 +155,14 @@ SECTIONS = [
         Row("one-class", "one-class, ν 0.1, generated", overlap, [LIBSVM, SKLEARN], faster(1), method="one_class", nu=0.1, gamma=0.05),
         Row("polynomial", "cubic kernel, generated", overlap, ALL, faster(1), kernel="poly", gamma=0.05, coef0=1),
         Row("sigmoid", "sigmoid kernel, a9a", a9a.first(10_000), ALL, faster(1), kernel="sigmoid", gamma=0.01),
-        Row("precomputed", "precomputed kernel, generated", overlap.first(4000).gram(0.05), [SKLEARN], faster(1), kernel="precomputed", c=10),
-        Row("lambda", "Laplacian kernel as a lambda, generated", overlap.first(5000), [SKLEARN], faster(1), kernel="lambda", gamma=0.05),
+        Row("precomputed", "precomputed kernel, generated", overlap.first(4000).gram(0.05), [SKLEARN], faster(3), kernel="precomputed", c=10),
+        Row("lambda", "Laplacian kernel as a lambda, generated", overlap.first(5000), [SKLEARN], faster(3), kernel="lambda", gamma=0.05),
         Row("c-1e4", "C 10⁴, generated", clusters(4000, features=6, spread=0.4), SMALL, faster(1), c=1e4, gamma=0.2),
         Row("c-1e6", "C 10⁶, generated", clusters(1000, features=6, spread=0.4), SMALL, faster(1), c=1e6, gamma=0.2),
         Row("gamma-small", "γ 10⁻⁵, generated", overlap, ALL, faster(1), c=100, gamma=1e-5),
         Row("gamma-large", "γ 100, generated", overlap.first(6000), ALL, faster(1), gamma=100),
         Row("imbalance", "one row in 200 positive, generated", clusters(40_000, spread=0.9, shares=[0.995, 0.005]), ALL, faster(1), c=10, gamma=0.05),
-        Row("small-cache", "a 1 MB cache, Fashion-MNIST, two classes", fashion2.first(6000), ALL, faster(1), cache_mb=1, **FASHION),
+        Row("small-cache", "a 1 MB cache, Fashion-MNIST, two classes", fashion2.first(6000), ALL, faster(3), cache_mb=1, **FASHION),
         Row("200k", "200,000 rows, generated", clusters(200_000, spread=0.45), ALL, faster(1), gamma=0.05),
         Row("calibration", "probabilities, generated", overlap.first(5000), ALL, faster(1), work="calibrate", gamma=0.05),
         Row("calibration-classes", "probabilities, letter", letter.first(4000), SMALL, faster(1), work="calibrate", **LETTER),
