@@ -79,6 +79,41 @@ TEST_CASE("Every formulation is optimal with every built-in kernel", "[isa]") {
   }
 }
 
+TEST_CASE("Every formulation is optimal where rows repeat, with other labels and weights too") {
+  const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Sparse);
+  const Eigen::MatrixXd distinct = features(shape, 650);
+  Dice dice(9);
+  Eigen::MatrixXd x(1500, distinct.cols());
+  for (auto row : x.rowwise()) row = distinct.row(Index(dice.log_between(1, 650)));
+  const SparseRowMatrix sparse = x.sparseView();
+  std::vector<double> weights(x.rows());
+  for (double& weight : weights) weight = dice.one_of({0.0, 0.1, 1.0, 1.0, 3.0});
+  const Rbf kernel{1.5};
+  PlainGram gram(kernel, x);
+  for (int method = 0; method < 7; ++method) {
+    CAPTURE(shape, method_names.at(method));
+    const Recipe recipe = usual_recipe(method);
+    const Eigen::VectorXd y = targets(recipe.method, x);
+    Options options;
+    if (recipe.method != Method::HardMargin) options.sample_weights = weights;
+    CHECK((shape < Shape::Sparse ? flaw(recipe, kernel, x, y, gram, options)
+                                 : flaw(recipe, kernel, sparse, y, gram, options)) == flawless);
+  }
+}
+
+TEST_CASE("A time limit that is not reached leaves every formulation optimal") {
+  const Shape shape = GENERATE(Shape::Narrow, Shape::Wide);
+  const Eigen::MatrixXd x = features(shape, 2300);
+  const Rbf kernel{1.5};
+  PlainGram gram(kernel, x);
+  for (int method = 0; method < 7; ++method) {
+    CAPTURE(shape, method_names.at(method));
+    const Recipe recipe = usual_recipe(method);
+    CHECK(flaw(recipe, kernel, x, targets(recipe.method, x), gram, {.max_seconds = 1e6}) ==
+          flawless);
+  }
+}
+
 /// Checks each formulation on non-negative rows of each shape. `plain` is the same kernel.
 void check_on_histograms(const auto& kernel, const BuiltinKernel& plain) {
   const Shape shape = GENERATE(Shape::Narrow, Shape::Wide, Shape::Sparse, Shape::Text);

@@ -34,12 +34,14 @@ struct Outcome {
 };
 
 Outcome attempt(const TrainingProblem& problem) {
-  const Options options{.threads = 1, .max_seconds = 60};  // a hang fails, and does not block
   Outcome outcome;
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
+  // A hang fails, and does not block. A time limit changes the solver's way, so only half have one.
+  Options options{.threads = 1, .cancelled = [&] { return elapsed() > 60; }};
+  if (problem.x.rows() % 2 == 0) options.max_seconds = 60;
   const auto train_on = [&](const auto& x) {
     train_by_recipe(problem.recipe, problem.kernel, x, problem.y, options, [&](const auto& model) {
       outcome.seconds = elapsed();

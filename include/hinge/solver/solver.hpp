@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "hinge/detail/solver/decomposition.hpp"
+#include "hinge/detail/solver/merged_problem.hpp"
 #include "hinge/detail/solver/precision.hpp"
 
 namespace hinge {
@@ -25,10 +27,15 @@ class DualSolver : detail::NonCopyable {
   /// Solves from a feasible point near `start`, or near 0 if that is empty. The report's figures
   /// are not divided by the unit. If the call is stopped, the values are feasible but the gradient
   /// may be an estimate. Without even that, it throws an exception that the caller must let pass.
-  const DualSolution& solve(const DualProblem& problem, std::vector<double> start = {},
+  const DualSolution& solve(const DualProblem& posed, std::vector<double> start = {},
                             const ToleranceUnit& unit = {}) {
-    check(problem);
-    start.resize(problem.variables.size());
+    check(posed);
+    start.resize(posed.variables.size());
+    largest_bound_ = detail::largest_bound(posed);
+    merged_.reset();
+    if (!matrix().first_copies().empty() && std::ssize(start) > detail::Decomposition::one_block)
+      start = merged_.emplace(posed, matrix().first_copies()).merge(start);
+    const DualProblem& problem = merged_ ? merged_->problem() : posed;
     detail::Budget budget(monitor_, base_patience + patience_per_variable * std::ssize(start));
     threads().check_deadline();
     prepare_start(problem, start, unit.measure ? 0 : tolerance() * unit.size, budget);
@@ -37,12 +44,13 @@ class DualSolver : detail::NonCopyable {
     budget.run([&] { optimise(problem, std::move(start), unit, budget); });
     if (solution_.gradient.size() != problem.variables.size()) throw detail::Interrupted();
     if (solution_.report.status != budget.status()) summarise(problem, unit, budget);
-    solution_.report.duality_gap = detail::duality_gap(problem, solution_);
-    return solution_;
+    split_.report.duality_gap = solution_.report.duality_gap =
+        detail::duality_gap(problem, solution_);
+    return solution();
   }
 
   /// Where the last call ended, even if it threw.
-  const DualSolution& solution() const { return solution_; }
+  const DualSolution& solution() const { return merged_ ? split_ : solution_; }
 
   const detail::KernelMatrix& matrix() const { return cache_.matrix(); }
   detail::Threads threads() const { return cache_.threads(); }
@@ -87,6 +95,7 @@ class DualSolver : detail::NonCopyable {
   detail::Monitor& monitor_;
   detail::Decomposition decomposition_;
   DualSolution solution_;
+  double largest_bound_ = 0;  ///< Of the problem as it was posed.
 
  private:
   /// Unless the caller sets a limit, a problem that needs more iterations is given up.
@@ -116,8 +125,9 @@ class DualSolver : detail::NonCopyable {
             {"the kernel gives a value that is not a number"});
     solution_.report.status = budget.status();
     solution_.report.iterations = budget.used();
-    const double size = unit.measure ? unit.measure(solution_) : unit.size;
-    solution_.target = tolerance() * size;
+    if (merged_) split_ = merged_->split(solution_);
+    const double size = unit.measure ? unit.measure(solution()) : unit.size;
+    split_.target = solution_.target = tolerance() * size;
     return size;
   }
 
@@ -156,7 +166,11 @@ class DualSolver : detail::NonCopyable {
     threads().check_deadline();
     detail::Subproblem all(problem, solution_.values, solution_.gradient);
     const Index before = budget.used();
-    decomposition_.run(all, aim, budget);
+    if (monitor_.options().max_seconds && detail::largest_size(solution_.values) == 0) {
+      decomposition_.run_on_growing_samples(all, aim, budget);
+    } else {
+      decomposition_.run(all, aim, budget);
+    }
     if (budget.used() == before && budget.status() != Status::Converged) return;
     for (Index v = 0; v < all.size(); ++v) {
       const auto& [point, linear, lower, upper, group] = problem.variables[v];
@@ -169,6 +183,9 @@ class DualSolver : detail::NonCopyable {
     }
     follow(problem, all, aim);
   }
+
+  std::optional<detail::MergedProblem> merged_;  ///< If set, solution_ is of this problem,
+  DualSolution split_;                           ///< and this is of the one that was posed.
 };
 
 }  // namespace hinge

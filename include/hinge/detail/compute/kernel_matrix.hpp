@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hinge/detail/compute/panels.hpp"
+#include "hinge/detail/data/duplicates.hpp"
 
 namespace hinge::detail {
 
@@ -118,6 +119,11 @@ class KernelMatrix : NonCopyable {
   }
   const std::vector<double>& diagonal() const { return diagonal_; }
 
+  /// Training calls this too, if the data are vectors. Then first_copies() gives the first row that
+  /// equals each row, unless there are too few copies to matter.
+  void find_copies(Threads threads) { first_copies_ = detail::first_copies(data_, threads); }
+  std::span<const int> first_copies() const { return first_copies_; }
+
   /// out[r] = K(sample r, sample r).
   virtual void self_values(const Batch& batch, double* out) const = 0;
 
@@ -162,6 +168,7 @@ class KernelMatrix : NonCopyable {
   Samples data_;
   Estimates estimates_;
   std::vector<double> diagonal_;
+  std::vector<int> first_copies_;
 };
 
 }  // namespace hinge::detail

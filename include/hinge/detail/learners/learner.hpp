@@ -91,6 +91,9 @@ struct Learner {
     } else {
       data.matrix = data.kernel.matrix(data.x, threads);
       data.make_solver = make_solver<KernelSolver>;
+      const bool has_vectors = !data.x.holds_objects() && kernel.type() != KernelType::Precomputed;
+      if (has_vectors && data.x.rows() > Decomposition::one_block)
+        data.matrix->find_copies(threads);
     }
     data.matrix->compute_diagonal(threads);
     return data;

@@ -27,9 +27,10 @@ inline void add_product_at(KernelCache& cache, Indices points, Indices distinct,
   }
 }
 
-/// Solves a large problem through subsets of its variables, at two scales. A round improves a
-/// working set of the worst violators. Shrinking improves all unsettled variables, by rounds of its
-/// own. Both hold the other variables fixed, and update their gradient once at the end.
+/// Solves a large problem through subsets of its variables, at three scales. A round improves a
+/// block of the worst violators. A wide round improves all free variables and more violators, and
+/// shrinking all unsettled variables; those two work by rounds of their own. Each holds the other
+/// variables fixed, and updates their gradient once at the end.
 class Decomposition {
  public:
   static constexpr Index one_block = 512;  ///< A problem up to this size is not decomposed.
@@ -43,6 +44,17 @@ class Decomposition {
     budget.run([&] { decompose(problem, target, budget); });
   }
 
+  /// The same for a problem that starts at 0, by way of random samples that double in size. Half
+  /// way to the optimum, a model of noisy data may be worse than a guess. So a stop falls back to
+  /// the last sample that was solved.
+  void run_on_growing_samples(Subproblem& problem, double target, Budget& budget) {
+    const double rough = std::max(target, violation(problem.extremes()) / sample_gain);
+    budget.run([&] {
+      grow(problem, rough, budget);
+      decompose(problem, target, budget);
+    });
+  }
+
  private:
   /// A round takes this many new violators. With fewer, the matrix products are inefficient. With
   /// more, each SMO step on the block costs more.
@@ -53,7 +65,15 @@ class Decomposition {
   /// violation. Going further is mostly wasted, since the variables held fixed then have to move.
   static constexpr double round_gain = 7;
   static constexpr double active_set_gain = 40;
-  static constexpr double shrinking_gain = 10;
+  static constexpr double shrinking_gain = 30;
+
+  /// The same for a wide round, which ends early so that new violators come in often, and for a
+  /// sample, whose model's score hardly changes after that.
+  static constexpr double wide_round_gain = 3;
+  static constexpr double sample_gain = 20;
+
+  /// A wide round's new violators, for each free variable.
+  static constexpr Index violators_per_free = 2;
 
   /// Shrinking copies the problem, which pays once fewer than this share are unsettled.
   static constexpr double shrinking_share = 0.7;
@@ -90,6 +110,10 @@ class Decomposition {
       const WorkingSetSelector selector(problem, extremes, cache_.threads());
       if (shrinking_ && selector.unsettled_share() < shrinking_share) {
         shrink(problem, selector.unsettled(), std::max(target, gap / shrinking_gain), budget);
+      } else if (std::vector<Index> free = many_free(problem); shrinking_ && !free.empty()) {
+        const Index violators = violators_per_free * std::ssize(free);
+        shrink(problem, selector.working_set(std::move(free), violators),
+               std::max(target, gap / wide_round_gain), budget);
       } else {
         const BlockTarget aim{std::max(target / 2, gap / round_gain),
                               std::max(target / 2, gap / active_set_gain), rounds.moving_share,
@@ -98,6 +122,19 @@ class Decomposition {
                     budget);
       }
     }
+  }
+
+  /// The free variables, if they would crowd a block but a wide round is under half the problem.
+  /// They all move together, so rounds on some of them would move each many times.
+  static std::vector<Index> many_free(const Subproblem& problem) {
+    std::vector<Index> free;
+    for (Index v = 0; v < problem.size(); ++v) {
+      if (problem.is_free(v)) free.push_back(v);
+    }
+    const Index size = std::ssize(free);
+    if (2 * size <= one_block || 2 * (1 + violators_per_free) * size >= problem.size())
+      free.clear();
+    return free;
   }
 
   void solve_round(Subproblem& problem, Indices chosen, Rounds& rounds, const BlockTarget& target,
@@ -132,9 +169,39 @@ class Decomposition {
     rounds.holds_all_free = std::ssize(rounds.free) < room;
   }
 
+  /// Doubling the rows takes about four times as long, so a stop wastes at most three quarters.
+  void grow(Subproblem& problem, double target, Budget& budget) {
+    if (problem.size() <= one_block) return decompose(problem, target, budget);
+    const std::vector<Index> sample = random_half(problem);
+    Subproblem half = problem.subset(sample);
+    budget.run([&] { grow(half, target, budget); });
+    take_solved(problem, sample, half);
+
+    const std::vector<Index> all = all_indices(problem.size());
+    Subproblem whole = problem.subset(all);
+    run(whole, target, budget);
+    if (budget.status() == Status::Converged) take_solved(problem, all, whole);
+  }
+
+  /// One of each two neighbouring pairs of variables. A regression's pairs thus stay together.
+  static std::vector<Index> random_half(const Subproblem& problem) {
+    Random random(problem.size());
+    std::vector<Index> sample;
+    for (Index first = 0; first + 4 <= problem.size(); first += 4) {
+      const Index v = first + 2 * random.below(2);
+      sample.insert(sample.end(), {v, v + 1});
+    }
+    return sample;
+  }
+
   void shrink(Subproblem& problem, Indices active, double target, Budget& budget) {
     Subproblem part = problem.subset(active);
     run(part, target, budget);
+    take_solved(problem, active, part);
+  }
+
+  /// Takes the steps of a subset, and brings the other variables' gradient up to date.
+  void take_solved(Subproblem& problem, Indices active, const Subproblem& part) {
     problem.take_steps(active, part);
     std::vector<Index> rest;
     for (Index v = 0, k = 0; v < problem.size(); ++v) {

@@ -29,7 +29,7 @@ class KernelSolver final : public DualSolver {
 
   void begin(const DualProblem& problem, std::vector<double> start,
              const ToleranceUnit& unit) override {
-    policy_.emplace(matrix(), problem, !unit.measure);
+    policy_.emplace(matrix(), std::ssize(start), largest_bound_, !unit.measure);
     const bool single = policy_->allows_single(start, tolerance() * unit.size);
     const std::vector<DualVariable> last = std::exchange(variables_, problem.variables);
     const std::vector<double> before = std::exchange(solution_.values, std::move(start));

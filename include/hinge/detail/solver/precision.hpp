@@ -157,14 +157,15 @@ class PrecisionPolicy {
   /// Single precision is safe while the variables are small, and they may end far below their
   /// bounds. If kernel values are expensive, or the target is not known yet, start in single and
   /// switch when a variable grows. Otherwise, use single only if it would do at the bounds.
-  PrecisionPolicy(const KernelMatrix& matrix, const DualProblem& problem, bool knows_target)
+  PrecisionPolicy(const KernelMatrix& matrix, Index variables, double bound, bool knows_target)
       : error_(matrix.estimates().single_error),
-        bound_(largest_bound(problem)),
-        gains_(precision_to_try(matrix, std::ssize(problem.variables)) == Precision::Single),
+        bound_(bound),
+        gains_(precision_to_try(matrix, variables) == Precision::Single),
         follows_values_(!knows_target || matrix.is_expensive()) {}
 
+  /// A variable that stands for several copies of a row counts as one of them.
   bool allows_single(const std::vector<double>& values, double target) const {
-    return suffices(follows_values_ ? largest_size(values) : bound_, target);
+    return suffices(follows_values_ ? std::min(largest_size(values), bound_) : bound_, target);
   }
 
   /// Whether single precision is in use, and would not do if the variables reached their bounds.

@@ -1,0 +1,42 @@
+#include <atomic>
+#include <cmath>
+
+#include "hinge/hinge.hpp"
+#include "support/catch.hpp"
+#include "support/synthetic.hpp"
+
+namespace hinge::test {
+
+TEST_CASE("Repeated rows give the model of weighted rows, for about as many kernel values") {
+  const Synthetic once = clouds(600, 3);
+  const Eigen::MatrixXd x = once.x.replicate(5, 1);
+  const Eigen::VectorXd y = once.y.replicate(5, 1);
+  std::atomic<Index> calls = 0;
+  const auto kernel = [&](const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
+    ++calls;
+    return std::exp(-(a - b).squaredNorm());
+  };
+  const auto weighted = train(SoftMargin{5}, kernel, once.x, once.y);
+  const Index weighted_calls = calls.exchange(0);
+  const auto repeated = train(SoftMargin{1}, kernel, x, y);
+  CHECK(calls < 2 * weighted_calls);
+  CHECK(distance(repeated.decision_function(once.x), weighted.decision_function(once.x)) < 5e-3);
+}
+
+TEST_CASE("A fit that has a time limit and is stopped early still scores nearly as well as any") {
+  // Normal clouds of unit variance whose centres are 2 apart: at best, 84.1% are right.
+  constexpr Index rows = 30'000;
+  Synthetic data{Dice(3).matrix(rows, 8), Eigen::VectorXd(rows)};
+  for (Index i = 0; i < rows; ++i) {
+    data.y[i] = 2 * i < rows ? -1 : 1;  // Sorted by class, as many files are.
+    data.x(i, 0) += data.y[i];
+  }
+  // A limit on iterations makes the stop the same on any machine.
+  const Index iterations = GENERATE(1500, 3000, 6000);
+  const auto model = train(SoftMargin{}, Rbf{0.1}, data.x, data.y,
+                           {.max_iterations = iterations, .max_seconds = 1e6});
+  REQUIRE(model.report().status == Status::IterationLimit);
+  CHECK((model.predict(data.x).array() == data.y.array()).count() > rows * 82 / 100);
+}
+
+}  // namespace hinge::test
