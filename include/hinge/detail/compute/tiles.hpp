@@ -81,15 +81,15 @@ struct Overlap {
 /// Completes and stores row r's sums from column `first` on, by adding the rare columns' sums and
 /// the offsets.
 template <PackType P, std::size_t Packs, Real T>
-HINGE_INLINE void store_sums(std::array<P, Packs>& sums, const Tile<T>& tile, Index r,
-                             Index first) {
+HINGE_INLINE void store_sums(std::array<P, Packs>& sums, const Tile<T>& tile, const Point<T>& point,
+                             Index r, Index first) {
   if (tile.rare != nullptr) {
     const T* const rare = tile.rare + r * tile.rare_stride + first;
     HINGE_UNROLL
     for (std::size_t c = 0; c < Packs; ++c) sums[c] = sums[c] + P::load(rare + c * P::lanes);
   }
   if (tile.offsets != nullptr) {
-    const P offset = P::all(tile.points[r].offset);
+    const P offset = P::all(point.offset);
     const P factor = P::all(tile.factor);
     // Rounding must not make a distance negative.
     HINGE_UNROLL
@@ -125,34 +125,31 @@ HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, const
   for (int r = 0; r < Rows; ++r) finish(r, sums[r]);
 }
 
-/// The tile's dense points from `top` on, tile_rows at most, against columns `first` up to `end`.
+/// The tile's dense points, a few at once, against columns `first` up to `end`.
 template <class Sum, PackType P, Real T>
-HINGE_INLINE void sum_rows_together(const Tile<T>& tile, Index top, Index first, Index end) {
-  // Repeating the last point costs less than reading the panel once for each.
-  const Index rows = std::min<Index>(tile_rows, std::ssize(tile.points) - top);
-  std::array<Point<T>, tile_rows> padded;
-  const Point<T>* points = &tile.points[top];
-  if (rows < tile_rows) {
-    for (Index r = 0; r < tile_rows; ++r) padded[r] = points[std::min(r, rows - 1)];
-    points = padded.data();
-  }
-  constexpr int packs = sizeof(P) == 64 ? 4 : 2;  // fills 32 or 16 registers
+HINGE_INLINE void sum_rows_together(const Tile<T>& tile, Index first, Index end) {
+  // The sums fill 32 or 16 registers. With only 16, any term but a product needs more to spare.
+  constexpr bool is_tight = sizeof(P) < 64 && !std::same_as<Sum, DotProduct>;
+  constexpr int height = is_tight ? 2 : tile_rows;
+  constexpr int packs = sizeof(P) == 64 || is_tight ? 4 : 2;
   const T* const panel = tile.panels + first * tile.depth;
-  const Tile<T> plain{
-      .points = {}, .values = tile.values + top * tile.stride, .stride = tile.stride};
-  Index c = first;
-  const auto keep = [&](int r, auto& sums) HINGE_INLINE_LAMBDA { store_sums(sums, plain, r, c); };
-  for (; end - c > packs / 2 * P::lanes; c += packs * P::lanes)
-    sum_in_registers<Sum, false, P, tile_rows, packs>(points, panel + (c - first), keep);
-  if constexpr (packs * P::lanes > row_padding) {
-    for (; c < end; c += P::lanes)
-      sum_in_registers<Sum, false, P, tile_rows, 1>(points, panel + (c - first), keep);
-  }
-  // These sums fill the registers, so they are completed afterwards, from the nearest cache.
-  for (Index r = top; tile.offsets != nullptr && r < top + rows; ++r) {
-    for (c = first; c < end; c += P::lanes) {
-      std::array sums{P::load(tile.values + r * tile.stride + c)};
-      store_sums(sums, tile, r, c);
+  for (Index top = 0; top < std::ssize(tile.points); top += height) {
+    // Repeating the last point costs less than reading the panel once for each.
+    const Index rows = std::min<Index>(height, std::ssize(tile.points) - top);
+    std::array<Point<T>, height> padded;
+    const Point<T>* points = &tile.points[top];
+    if (rows < height) {
+      for (Index r = 0; r < height; ++r) padded[r] = points[std::min(r, rows - 1)];
+      points = padded.data();
+    }
+    Index c = first;
+    const auto finish = [&](int r, auto& sums)
+                            HINGE_INLINE_LAMBDA { store_sums(sums, tile, points[r], top + r, c); };
+    for (; end - c > (sizeof(P) == 64 ? 2 * P::lanes : 0); c += packs * P::lanes)
+      sum_in_registers<Sum, false, P, height, packs>(points, panel + (c - first), finish);
+    if constexpr (sizeof(P) == 64) {
+      for (; c < end; c += P::lanes)
+        sum_in_registers<Sum, false, P, height, 1>(points, panel + (c - first), finish);
     }
   }
 }
@@ -163,19 +160,20 @@ void sum_tile(const Tile<T>& job) {
   vectorised([&job]<int Bytes>() HINGE_INLINE_LAMBDA {
     using P = Pack<T, Bytes>;
     constexpr int packs = std::min<Index>(8, panel_width<T> / P::lanes);
-    const Tile<T> tile = job;  // Stores cannot change a local copy, so it stays in registers.
+    Tile<T> tile = job;  // Stores cannot change a local copy, so it stays in registers.
+    if constexpr (!Sparse) tile.rare = nullptr;
     const Index rows = std::ssize(tile.points);
     for (Index first = 0; first < tile.columns; first += panel_width<T>) {
       const T* const panel = tile.panels + first * tile.depth;
       const Index end = std::min(first + panel_width<T>, tile.columns);
       if constexpr (!Sparse) {
-        for (Index top = 0; rows > 1 && top < rows; top += tile_rows)
-          sum_rows_together<Sum, P>(tile, top, first, end);
+        if (rows > 1) sum_rows_together<Sum, P>(tile, first, end);
       }
       for (Index r = 0; (Sparse || rows == 1) && r < rows; ++r) {
         for (Index c = 0; c < panel_width<T>; c += packs * P::lanes) {
-          const auto finish = [&](int, auto& sums)
-                                  HINGE_INLINE_LAMBDA { store_sums(sums, tile, r, first + c); };
+          const auto finish = [&](int, auto& sums) HINGE_INLINE_LAMBDA {
+            store_sums(sums, tile, tile.points[r], r, first + c);
+          };
           if (c == 0 || first + c < end)
             sum_in_registers<Sum, Sparse, P, 1, packs>(&tile.points[r], panel + c, finish);
         }
