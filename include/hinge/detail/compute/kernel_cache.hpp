@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -60,7 +61,7 @@ class KernelCache {
  public:
   KernelCache(const KernelMatrix& matrix, Index cache_bytes, Threads threads)
       : matrix_(matrix), team_(threads), cache_(cache_bytes), block_(matrix) {
-    set_precision(Precision::Double);
+    set_precision(Precision::Double, 0);
   }
 
   const KernelMatrix& matrix() const { return matrix_; }
@@ -69,10 +70,11 @@ class KernelCache {
   Precision precision() const { return precision_; }
   double cost() const { return matrix_.cost(precision_); }
 
-  void set_precision(Precision precision) {
+  /// Prepares for a problem of this many variables.
+  void set_precision(Precision precision, Index variables) {
     if (precision != precision_) cache_.reset({}, 0, 1);
     precision_ = precision;
-    caches_ = matrix_.is_expensive(precision);
+    caches_ = matrix_.as_linear() == nullptr && cost() > least_cached_cost(variables);
   }
 
   /// Says which distinct points the coming products concern. Shorter rows let more of them fit.
@@ -106,7 +108,7 @@ class KernelCache {
 
   /// Caches the whole matrix of some distinct points, if it fits, for several problems to share.
   void preload(Indices points, Precision precision) {
-    set_precision(precision);
+    set_precision(precision, 0);
     start_afresh(points);
     if (cache_.capacity() < std::ssize(points)) return;
     parallel_chunks(std::ssize(points), 256, 1,
@@ -114,44 +116,48 @@ class KernelCache {
   }
 
  private:
-  Access access() const { return {precision_, threads()}; }
-
-  /// Calls use(a value of the type that the cached rows hold).
-  void with_value_type(const auto& use) const {
-    precision_ == Precision::Single ? use(0.0F) : use(0.0);
+  /// The rows of a middling problem stay in the processor's cache, and each is read many times. As
+  /// a problem grows, its rows are read less often, and fresh memory costs more.
+  static double least_cached_cost(Index variables) {
+    if (variables <= 1024) return caching_cost;
+    return caching_cost / 2 * std::cbrt(std::max(1.0, static_cast<double>(variables) / 4096));
   }
 
+  Access access() const { return {precision_, threads()}; }
+
   /// out[j] = a cached row's value at places[j].
-  void read(const void* row, Indices places, double* out) const {
-    with_value_type([&]<Real T>(T) {
-      for (const Index place : places) *out++ = static_cast<const T*>(row)[place];
+  template <Real Out>
+  void read(const void* row, Indices places, Out* out) const {
+    with_type(precision_, [&]<Real T>(T) {
+      for (const Index place : places) *out++ = static_cast<Out>(static_cast<const T*>(row)[place]);
     });
   }
 
   void write(const Transposer& lines, std::span<void* const> rows, Index first) const {
-    with_value_type([&]<Real T>(T) { lines.transpose<T>(rows, first); });
+    with_type(precision_, [&]<Real T>(T) { lines.transpose<T>(rows, first); });
   }
 
   void add_rows(std::span<void* const> rows, WeightedPoints sum, RowCache::Stretch part,
                 double* sums) const {
-    with_value_type(
-        [&]<Real T>(T) { accumulate<T>(rows, sum.weights.data(), part.first, part.size, sums); });
+    with_type(precision_, [&]<Real T>(T) {
+      accumulate<T>(rows, sum.weights.data(), part.first, part.size, sums);
+    });
   }
-
-  Index value_bytes() const { return precision_ == Precision::Single ? 4 : 8; }
 
   /// Fills those rows of the block that the cache holds.
   void copy_cached(Indices points) {
-    std::vector<std::pair<const void*, double*>> copies;
+    std::vector<std::pair<const void*, void*>> copies;
     std::vector<Index> places;
     for (Index v = 0; v < std::ssize(points); ++v) {
       places.push_back(cache_.column_of(points[v]));
       if (const void* row = cache_.find(points[v])) copies.emplace_back(row, block_.claim(v));
     }
     parallel_for(std::ssize(copies), threads(), [&](Index r) {
-      const auto [from, to] = copies[r];
-      read(from, places, to);
-      std::fill(to + places.size(), to + block_.stride(), 0.0);
+      with_type(precision_, [&]<Real T>(T) {
+        T* const to = static_cast<T*>(copies[r].second);
+        read(copies[r].first, places, to);
+        std::fill(to + places.size(), to + block_.stride(), T{0});
+      });
     });
   }
 
@@ -166,7 +172,8 @@ class KernelCache {
   }
 
   void start_afresh(Indices points) {
-    cache_.reset(points, matrix_.size(), round_up(std::ssize(points), row_padding) * value_bytes());
+    cache_.reset(points, matrix_.size(),
+                 round_up(std::ssize(points), row_padding) * value_bytes(precision_));
   }
 
   /// Reading rows is limited by memory bandwidth. So if the columns in focus are thinly spread,
@@ -180,7 +187,7 @@ class KernelCache {
     const std::vector<std::pair<int, int>> swaps = cache_.bring_forward(points);
     change_rows([&] {
       parallel_for(cache_.rows(), threads(), [&](Index slot) {
-        with_value_type([&]<Real T>(T) {
+        with_type(precision_, [&]<Real T>(T) {
           T* const row = static_cast<T*>(cache_.row(slot));
           for (const auto& [front, back] : swaps) std::swap(row[front], row[back]);
         });
@@ -265,7 +272,7 @@ class KernelCache {
   void add_computed(Indices targets, WeightedPoints sum, double* sums) {
     const auto packed = matrix_.columns(sum.points, access());
     parallel_chunks(std::ssize(targets), max_streamed, threads(), [&](Index first, Index count) {
-      const Index row_bytes = max_streamed * value_bytes();
+      const Index row_bytes = max_streamed * value_bytes(precision_);
       Buffer<std::byte> memory(std::ssize(sum.points) * row_bytes);
       std::vector<void*> rows(sum.points.size());
       for (Index j = 0; j < std::ssize(rows); ++j) rows[j] = &memory[j * row_bytes];

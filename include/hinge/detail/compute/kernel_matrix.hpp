@@ -14,6 +14,13 @@ namespace hinge::detail {
 
 enum class Precision { Single, Double };
 
+/// Returns use(a value of that precision's type).
+auto with_type(Precision precision, const auto& use) {
+  return precision == Precision::Single ? use(0.0F) : use(0.0);
+}
+
+inline Index value_bytes(Precision precision) { return precision == Precision::Single ? 4 : 8; }
+
 /// From this cost in cycles, fetching a kernel value from a cache is quicker than computing it.
 inline constexpr double caching_cost = 3.5;
 
@@ -55,6 +62,13 @@ class Columns : NonCopyable {
 
   /// out[r * stride() + j] = K(sample r, column j). The padding gets finite values.
   virtual void fill(const Batch& batch, double* out) const = 0;
+
+  /// The same, rounded to single precision.
+  virtual void fill_single(const Batch& batch, float* out) const {
+    Scratch<double> values(batch.size() * stride_);
+    fill(batch, values.data());
+    for (Index k = 0; k < batch.size() * stride_; ++k) out[k] = static_cast<float>(values[k]);
+  }
 
   /// out[r] += the sum of weights[j] K(sample r, column j). The weights are padded with zeros.
   virtual void multiply(const Batch& batch, const double* weights, double* out) const {

@@ -38,8 +38,27 @@ class Panels {
   Index stride() const { return round_up(size_, row_padding); }
 
   /// For up to max_streamed points, sets out[r * stride() + j] = K(points[r], packed point j).
-  /// Given weights, padded with zeros, it adds each row's weighted sum to out[r] instead.
-  void sweep(Points<T> points, const double* weights, double* out) const {
+  template <Real Out>
+  void fill(Points<T> points, Out* out) const {
+    sweep(points, [&](const Tile<T>& tile, Index top, Index first) {
+      copy_tile(tile, out + top * stride() + first, stride());
+    });
+  }
+
+  /// Adds each point's weighted sum of those values to out[r]. The weights are padded with zeros.
+  void multiply(Points<T> points, const double* weights, double* out) const {
+    alignas(64) std::array<double, max_streamed * max_lanes> totals;
+    std::fill_n(totals.data(), points.size() * max_lanes, 0.0);
+    sweep(points, [&](const Tile<T>& tile, Index top, Index first) {
+      weigh_tile(tile, weights + first, &totals[top * max_lanes]);
+    });
+    for (Index r = 0; r < std::ssize(points); ++r)
+      out[r] += sum_over(max_lanes, [&](Index lane) { return totals[r * max_lanes + lane]; });
+  }
+
+ private:
+  /// Calls deliver(a tile of kernel values, its first row, its first column) for each tile.
+  void sweep(Points<T> points, FunctionRef<void(const Tile<T>&, Index, Index)> deliver) const {
     const Index count = std::ssize(points);
     const TileLoops<T>& loops = formula_.template loops<T>();
     const bool has_rare = !rare_.starts.empty();
@@ -59,8 +78,6 @@ class Panels {
     const Index span = tile_height / height * width;
 
     alignas(64) std::array<T, tile_height * width> sums;
-    alignas(64) std::array<double, max_streamed * max_lanes> totals;
-    if (weights != nullptr) std::fill_n(totals.data(), count * max_lanes, 0.0);
     const auto factor = static_cast<T>(form_ == Form::Direct ? 1 : formula_.overlap_factor);
     for (Index first = 0; first < size_; first += span) {
       const Index columns = std::min(span, stride() - first);
@@ -81,16 +98,11 @@ class Panels {
                            factor};
         sum(tile);
         formula_.profile(tile);
-        weights != nullptr
-            ? deliver_tile(tile, weights + first, &totals[top * max_lanes], max_lanes)
-            : deliver_tile(tile, nullptr, out + top * stride() + first, stride());
+        deliver(tile, top, first);
       }
     }
-    for (Index r = 0; weights != nullptr && r < count; ++r)
-      out[r] += sum_over(max_lanes, [&](Index lane) { return totals[r * max_lanes + lane]; });
   }
 
- private:
   static constexpr Index width = panel_width<T>;
 
   /// A tile this high and a panel wide fits the first-level cache, and is enough work to hide the

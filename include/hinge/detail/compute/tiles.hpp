@@ -40,6 +40,10 @@ inline constexpr Index panel_width = 256 / sizeof(T);
 /// How many points meet a panel at once, with their sums held in registers.
 inline constexpr int tile_rows = 6;
 
+/// Dense features are summed this many at a time. That much of a panel stays in the first-level
+/// cache, and short sums round less than one long one.
+inline constexpr Index dense_stretch = 112;
+
 /// Some points against consecutive panels. `values` has room for whole panels and whole tile_rows.
 template <Real T>
 struct Tile {
@@ -49,8 +53,8 @@ struct Tile {
   Index columns = 0;
   T* values = nullptr;
   Index stride = 0;
-  const T* rare = nullptr;  ///< The rare columns' sums, if there are any.
-  Index rare_stride = 0;
+  const T* earlier = nullptr;  ///< Sums to add, if any: of rare columns, or of earlier features.
+  Index earlier_stride = 0;
   const T* offsets = nullptr;  ///< If set, each sum is a distance: `factor` times the terms, plus
   T factor = 1;                ///< both points' offsets.
 };
@@ -78,15 +82,15 @@ struct Overlap {
   }
 };
 
-/// Completes and stores row r's sums from column `first` on, by adding the rare columns' sums and
+/// Completes and stores row r's sums from column `first` on, by adding the earlier sums and
 /// the offsets.
 template <PackType P, std::size_t Packs, Real T>
 HINGE_INLINE void store_sums(std::array<P, Packs>& sums, const Tile<T>& tile, const Point<T>& point,
                              Index r, Index first) {
-  if (tile.rare != nullptr) {
-    const T* const rare = tile.rare + r * tile.rare_stride + first;
+  if (tile.earlier != nullptr) {
+    const T* const earlier = tile.earlier + r * tile.earlier_stride + first;
     HINGE_UNROLL
-    for (std::size_t c = 0; c < Packs; ++c) sums[c] = sums[c] + P::load(rare + c * P::lanes);
+    for (std::size_t c = 0; c < Packs; ++c) sums[c] = sums[c] + P::load(earlier + c * P::lanes);
   }
   if (tile.offsets != nullptr) {
     const P offset = P::all(point.offset);
@@ -103,15 +107,15 @@ HINGE_INLINE void store_sums(std::array<P, Packs>& sums, const Tile<T>& tile, co
 
 /// Some points against some packs of a panel. finish(r, row r's sums) takes the results.
 template <class Sum, bool Sparse, PackType P, int Rows, int Packs, Real T>
-HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, const auto& finish) {
+HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, Index from, Index to,
+                                   const auto& finish) {
   std::array<std::array<P, Packs>, Rows> sums;
   HINGE_UNROLL
   for (int r = 0; r < Rows; ++r) {
     HINGE_UNROLL
     for (int c = 0; c < Packs; ++c) sums[r][c] = P::all(0);
   }
-  const Index depth = points->head;
-  for (Index k = 0; k < depth; ++k) {
+  for (Index k = from; k < to; ++k) {
     const T* line = panel + (Sparse ? points->slots[k] : k) * panel_width<T>;
     HINGE_UNROLL
     for (int r = 0; r < Rows; ++r) {
@@ -127,7 +131,8 @@ HINGE_INLINE void sum_in_registers(const Point<T>* points, const T* panel, const
 
 /// The tile's dense points, a few at once, against columns `first` up to `end`.
 template <class Sum, PackType P, Real T>
-HINGE_INLINE void sum_rows_together(const Tile<T>& tile, Index first, Index end) {
+HINGE_INLINE void sum_rows_together(const Tile<T>& tile, Index first, Index end, Index from,
+                                    Index to) {
   // The sums fill 32 or 16 registers. With only 16, any term but a product needs more to spare.
   constexpr bool is_tight = sizeof(P) < 64 && !std::same_as<Sum, DotProduct>;
   constexpr int height = is_tight ? 2 : tile_rows;
@@ -146,10 +151,28 @@ HINGE_INLINE void sum_rows_together(const Tile<T>& tile, Index first, Index end)
     const auto finish = [&](int r, auto& sums)
                             HINGE_INLINE_LAMBDA { store_sums(sums, tile, points[r], top + r, c); };
     for (; end - c > (sizeof(P) == 64 ? 2 * P::lanes : 0); c += packs * P::lanes)
-      sum_in_registers<Sum, false, P, height, packs>(points, panel + (c - first), finish);
+      sum_in_registers<Sum, false, P, height, packs>(points, panel + (c - first), from, to, finish);
     if constexpr (sizeof(P) == 64) {
       for (; c < end; c += P::lanes)
-        sum_in_registers<Sum, false, P, height, 1>(points, panel + (c - first), finish);
+        sum_in_registers<Sum, false, P, height, 1>(points, panel + (c - first), from, to, finish);
+    }
+  }
+}
+
+/// The tile's points one at a time, against columns `first` up to `end`.
+template <class Sum, bool Sparse, PackType P, Real T>
+HINGE_INLINE void sum_rows_alone(const Tile<T>& tile, Index first, Index end, Index from,
+                                 Index to) {
+  constexpr int packs = std::min<Index>(8, panel_width<T> / P::lanes);
+  const T* const panel = tile.panels + first * tile.depth;
+  for (Index r = 0; r < std::ssize(tile.points); ++r) {
+    const Point<T>& point = tile.points[r];
+    for (Index c = 0; c < panel_width<T>; c += packs * P::lanes) {
+      const auto finish = [&](int, auto& sums)
+                              HINGE_INLINE_LAMBDA { store_sums(sums, tile, point, r, first + c); };
+      if (c == 0 || first + c < end)
+        sum_in_registers<Sum, Sparse, P, 1, packs>(&point, panel + c, from,
+                                                   Sparse ? point.head : to, finish);
     }
   }
 }
@@ -159,23 +182,20 @@ template <class Sum, bool Sparse, Real T>
 void sum_tile(const Tile<T>& job) {
   vectorised([&job]<int Bytes>() HINGE_INLINE_LAMBDA {
     using P = Pack<T, Bytes>;
-    constexpr int packs = std::min<Index>(8, panel_width<T> / P::lanes);
     Tile<T> tile = job;  // Stores cannot change a local copy, so it stays in registers.
-    if constexpr (!Sparse) tile.rare = nullptr;
-    const Index rows = std::ssize(tile.points);
+    const T* const offsets = tile.offsets;
     for (Index first = 0; first < tile.columns; first += panel_width<T>) {
-      const T* const panel = tile.panels + first * tile.depth;
       const Index end = std::min(first + panel_width<T>, tile.columns);
-      if constexpr (!Sparse) {
-        if (rows > 1) sum_rows_together<Sum, P>(tile, first, end);
-      }
-      for (Index r = 0; (Sparse || rows == 1) && r < rows; ++r) {
-        for (Index c = 0; c < panel_width<T>; c += packs * P::lanes) {
-          const auto finish = [&](int, auto& sums) HINGE_INLINE_LAMBDA {
-            store_sums(sums, tile, tile.points[r], r, first + c);
-          };
-          if (c == 0 || first + c < end)
-            sum_in_registers<Sum, Sparse, P, 1, packs>(&tile.points[r], panel + c, finish);
+      if constexpr (Sparse) {
+        sum_rows_alone<Sum, true, P>(tile, first, end, 0, 0);
+      } else {
+        for (Index from = 0; from == 0 || from < tile.depth; from += dense_stretch) {
+          const Index to = std::min(from + dense_stretch, tile.depth);
+          tile.earlier = from > 0 ? tile.values : nullptr;
+          tile.earlier_stride = tile.stride;
+          tile.offsets = to == tile.depth ? offsets : nullptr;
+          tile.points.size() > 1 ? sum_rows_together<Sum, P>(tile, first, end, from, to)
+                                 : sum_rows_alone<Sum, false, P>(tile, first, end, from, to);
         }
       }
     }
@@ -214,20 +234,30 @@ void profile_tile(const void* erased, const Tile<T>& job) {
   });
 }
 
-/// With no weights, copies a tile's values to `out`, in rows `stride` apart. With weights, adds the
-/// weighted values to each row's partial sums in `out`. Those are in double, and go panel by panel,
-/// so the tile's width does not change them.
+/// Copies a tile's values to `out`, in rows `stride` apart.
+template <Real T, Real Out>
+void copy_tile(const Tile<T>& job, Out* out, Index stride) {
+  vectorised([&job, out, stride]<int Bytes>() HINGE_INLINE_LAMBDA {
+    using Wide = Pack<Out, Bytes>;
+    const Tile<T> tile = job;
+    for (Index r = 0; r < std::ssize(tile.points); ++r) {
+      for (Index c = 0; c < tile.columns; c += Wide::lanes)
+        Wide::widen(tile.values + r * tile.stride + c).store(out + r * stride + c);
+    }
+  });
+}
+
+/// Adds the weighted values to each row's max_lanes partial sums in `out`. Those are in double, and
+/// go panel by panel, so the tile's width does not change them.
 template <Real T>
-void deliver_tile(const Tile<T>& job, const double* weights, double* out, Index stride) {
-  vectorised([&job, weights, out, stride]<int Bytes>() HINGE_INLINE_LAMBDA {
+void weigh_tile(const Tile<T>& job, const double* weights, double* out) {
+  vectorised([&job, weights, out]<int Bytes>() HINGE_INLINE_LAMBDA {
     using Wide = Pack<double, Bytes>;
     const Tile<T> tile = job;
     for (Index r = 0; r < std::ssize(tile.points); ++r) {
       const T* const row = tile.values + r * tile.stride;
-      double* const to = out + r * stride;
-      for (Index c = 0; weights == nullptr && c < tile.columns; c += Wide::lanes)
-        Wide::widen(row + c).store(to + c);
-      for (Index first = 0; weights != nullptr && first < tile.columns; first += panel_width<T>) {
+      double* const to = out + r * max_lanes;
+      for (Index first = 0; first < tile.columns; first += panel_width<T>) {
         Wide even = Wide::load(to);
         Wide odd = Wide::all(0);
         for (Index c = first; c < std::min(first + panel_width<T>, tile.columns);

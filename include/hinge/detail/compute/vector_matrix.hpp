@@ -65,9 +65,24 @@ class PackedColumns final : public Columns {
                                   : PointSet<T>(encoding, x, points, threads).points(),
                 threads) {}
 
-  void fill(const Batch& batch, double* out) const override { multiply(batch, nullptr, out); }
+  void fill(const Batch& batch, double* out) const override {
+    with_points(batch, [&](Points<T> points) { panels_.fill(points, out); });
+  }
+
+  void fill_single(const Batch& batch, float* out) const override {
+    if constexpr (std::same_as<T, float>) {
+      with_points(batch, [&](Points<T> points) { panels_.fill(points, out); });
+    } else {
+      Columns::fill_single(batch, out);
+    }
+  }
 
   void multiply(const Batch& batch, const double* weights, double* out) const override {
+    with_points(batch, [&](Points<T> points) { panels_.multiply(points, weights, out); });
+  }
+
+ private:
+  void with_points(const Batch& batch, FunctionRef<void(Points<T>)> use) const {
     const bool is_stored = stored_ != nullptr && !batch.own.empty();
     const bool sparse = encoding_.form() == Form::Sparse;
     Index room = 0;
@@ -86,10 +101,9 @@ class PackedColumns final : public Columns {
                                    slots.data() + (sparse ? at : 0));
       at += encoding_.room_for(row);
     }
-    panels_.sweep({points.data(), points.data() + batch.size()}, weights, out);
+    use({points.data(), points.data() + batch.size()});
   }
 
- private:
   const Encoding& encoding_;
   const Samples& x_;
   const PointSet<T>* stored_;

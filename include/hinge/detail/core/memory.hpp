@@ -40,7 +40,7 @@ class Buffer {
   explicit Buffer(Index size) {
     constexpr std::size_t huge_page = std::size_t{1} << 21U;
     const std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
-    const std::size_t alignment = bytes >= 16 * huge_page ? huge_page : 64;
+    const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : 64;
     std::size_t space = bytes + alignment;
     memory_.reset(new std::byte[space]);
     void* start = memory_.get();

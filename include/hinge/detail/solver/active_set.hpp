@@ -118,14 +118,14 @@ class ActiveSet {
   }
 
   void solve_column_of(Index v) {
-    solve_column([this, row = block_.row(v), group = problem_.group(v)](Index basic) {
-      return row[basic] + (problem_.group(basic) == group ? shift_ : 0);
+    solve_column([&, group = problem_.group(v)](Index basic) {
+      return block_.at(v, basic) + (problem_.group(basic) == group ? shift_ : 0);
     });
   }
 
   /// Adds v, whose column has been solved, unless it depends on the basis.
   bool append(Index v, double threshold) {
-    const double pivot = block_.row(v)[v] + shift_ - dot(column_.data(), column_.data(), rank());
+    const double pivot = block_.at(v, v) + shift_ - dot(column_.data(), column_.data(), rank());
     if (!(pivot > threshold * shift_) || factor_.is_full()) return false;
     factor_.append(column_.data(), std::sqrt(pivot), problem_.group(v));
     basis_.push_back(v);
@@ -182,10 +182,10 @@ class ActiveSet {
     const Index size = factor_.size();
     const auto variable = [&](Index k) { return k < size ? basis_[k] : entering; };
     direction_[size] = sign;
-    rows_.clear();
-    for (Index k = 0; k <= size; ++k) rows_.push_back(block_.row(variable(k)));
+    moving_.assign_range(basis_);
+    moving_.push_back(entering);
     std::ranges::fill(change_, 0.0);
-    accumulate<double>(rows_, direction_.data(), 0, problem_.stride(), change_.data());
+    block_.add_rows(moving_, direction_.data(), change_.data(), problem_.stride());
 
     double slope = 0;
     double curvature = 0;
@@ -216,7 +216,7 @@ class ActiveSet {
   std::vector<double> column_;
   std::vector<double> direction_;
   std::vector<double> change_;  ///< Of the gradient, along the direction.
-  std::vector<const void*> rows_;
+  std::vector<Index> moving_;   ///< The basis, and the variable that enters it.
 };
 
 }  // namespace hinge::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "hinge/detail/compute/kernel_cache.hpp"
 #include "hinge/detail/solver/active_set.hpp"
@@ -26,12 +27,22 @@ class BlockSolver {
   /// Whether the last block needed the active-set method.
   bool is_stiff() const { return stiff_; }
 
-  /// SMO alone, for about as many steps as an easy problem takes.
+  /// SMO alone on a whole problem, for about as many steps as an easy one takes.
   void attempt(Subproblem& problem, double target, Budget& budget) {
     if (stiff_ || !is_unfinished(problem, target, budget)) return;
-    take_smo_steps(problem, cache_.block(problem.points(), 0), target, 3 * problem.size() / 2,
-                   budget);
+    Block& block = cache_.block(problem.points(), 0);
+    keeping_gradient(problem, block,
+                     [&] { take_smo_steps(problem, block, target, 4 * problem.size(), budget); });
   }
+
+  void solve_whole(Subproblem& problem, double target, Budget& budget) {
+    while (is_unfinished(problem, target, budget)) {
+      keeping_gradient(problem, cache_.block(problem.points(), 0),
+                       [&] { solve(problem, {target, target}, budget); });
+    }
+  }
+
+  /// Solves a working set. Its gradient is left with the rounding of every step.
 
   void solve(Subproblem& problem, const BlockTarget& target, Budget& budget) {
     Block& block = cache_.block(problem.points(), target.moving_share);
@@ -70,11 +81,26 @@ class BlockSolver {
     return gap > target && budget.may_continue(gap);
   }
 
+  /// In single precision, the steps' rounding adds up. So the gradient is made anew from their sum.
+  static void keeping_gradient(Subproblem& problem, Block& block, FunctionRef<void()> work) {
+    if (block.precision() == Precision::Double) return work();
+    std::vector<double> gradient(problem.gradient(), problem.gradient() + problem.stride());
+    std::vector<double> before(problem.size());
+    for (Index v = 0; v < problem.size(); ++v) before[v] = problem.step(v);
+    work();
+    PointWeights moved;
+    for (Index v = 0; v < problem.size(); ++v) moved.add(v, problem.step(v) - before[v]);
+    block.add_rows(moved.points, moved.weights.data(), gradient.data(), problem.stride());
+    std::ranges::copy(gradient, problem.gradient());
+  }
+
   /// A turn without a step still counts as one, so that the budget ends any stall.
   void take_smo_steps(Subproblem& problem, Block& block, double target, Index limit,
                       Budget& budget) {
     const Index steps =
-        std::max<Index>(1, run_smo(problem, block, target, std::min(limit, budget.left())));
+        std::max<Index>(1, with_type(block.precision(), [&]<Real T>(T) {
+                          return run_smo<T>(problem, block, target, std::min(limit, budget.left()));
+                        }));
     budget.spend(steps);
     smo_steps_ += steps;
   }

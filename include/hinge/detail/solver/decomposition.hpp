@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <iterator>
 #include <vector>
 
 #include "hinge/detail/solver/block_solver.hpp"
+#include "hinge/detail/solver/interior_point.hpp"
 #include "hinge/detail/solver/working_set.hpp"
 
 namespace hinge::detail {
@@ -90,12 +92,18 @@ class Decomposition {
     bool holds_all_free = true;
   };
 
+  /// How far a problem has come.
+  struct Pace {
+    Index start;  ///< In iterations.
+    double first_gap = 0;
+    double least_gap = unbounded;
+  };
+
   void decompose(Subproblem& problem, double target, Budget& budget) {
     Rounds rounds{distinct_points(problem.points())};
     if (problem.size() <= one_block) {
       cache_.focus(rounds.points);
-      blocks_.solve(problem, {target, target}, budget);
-      return;
+      return blocks_.solve_whole(problem, target, budget);
     }
     // A problem of moderate size may prove easy, and is then quickest as one block.
     if (budget.used() < problem.size() && problem.size() <= max_packed &&
@@ -103,14 +111,20 @@ class Decomposition {
       cache_.focus(rounds.points);
       blocks_.attempt(problem, target, budget);
     }
+    Pace pace{budget.used()};
     while (true) {
       const std::array<Extremes, 2> extremes = problem.extremes();
       const double gap = violation(extremes);
       if (gap <= target || !budget.may_continue(gap)) return;
+      if (is_crawling(pace, rounds, gap, target, budget)) {
+        jump_to_optimum(problem, rounds, target, budget);
+        pace = {budget.used()};
+        continue;
+      }
       const WorkingSetSelector selector(problem, extremes, cache_.threads());
       if (shrinking_ && selector.unsettled_share() < shrinking_share) {
         shrink(problem, selector.unsettled(), std::max(target, gap / shrinking_gain), budget);
-      } else if (std::vector<Index> free = many_free(problem); shrinking_ && !free.empty()) {
+      } else if (std::vector<Index> free = many_free(problem); !free.empty()) {
         const Index violators = violators_per_free * std::ssize(free);
         shrink(problem, selector.working_set(std::move(free), violators),
                std::max(target, gap / wide_round_gain), budget);
@@ -124,11 +138,41 @@ class Decomposition {
     }
   }
 
+  /// Whether, at the pace so far, rounds would take longer than the interior-point method. They get
+  /// a fifth of its cost in any case.
+  bool is_crawling(Pace& pace, const Rounds& rounds, double gap, double target,
+                   const Budget& budget) const {
+    if (pace.first_gap == 0) pace.first_gap = gap;
+    pace.least_gap = std::min(pace.least_gap, gap);
+    const Index points = std::ssize(rounds.points);
+    if (has_failed_ || points > InteriorPoint::most_points ||
+        cache_.precision() == Precision::Single || cache_.matrix().as_linear() != nullptr)
+      return false;
+    const double spent =
+        static_cast<double>(budget.used() - pace.start) / InteriorPoint::cost(points);
+    return spent > 0.2 &&
+           spent * std::log(pace.least_gap / target) > std::log(pace.first_gap / pace.least_gap);
+  }
+
+  void jump_to_optimum(Subproblem& problem, const Rounds& rounds, double target, Budget& budget) {
+    const std::vector<double> changes =
+        InteriorPoint(cache_.matrix(), problem, cache_.threads()).run(target / 2, budget);
+    has_failed_ = changes.empty();
+
+    PointWeights sum;
+    for (Index v = 0; v < std::ssize(changes); ++v) sum.add(problem.points()[v], changes[v]);
+    cache_.focus(rounds.points);
+    add_product_at(cache_, problem.points(), rounds.points, sum, problem.gradient());
+    for (Index v = 0; v < std::ssize(changes); ++v) {
+      if (changes[v] != 0) problem.move(v, changes[v] > 0 ? 1 : -1, std::abs(changes[v]));
+    }
+  }
+
   /// The free variables, if they would crowd a block but a wide round is under half the problem.
   /// They all move together, so rounds on some of them would move each many times.
-  static std::vector<Index> many_free(const Subproblem& problem) {
+  std::vector<Index> many_free(const Subproblem& problem) const {
     std::vector<Index> free;
-    for (Index v = 0; v < problem.size(); ++v) {
+    for (Index v = 0; shrinking_ && v < problem.size(); ++v) {
       if (problem.is_free(v)) free.push_back(v);
     }
     const Index size = std::ssize(free);
@@ -221,6 +265,7 @@ class Decomposition {
   KernelCache& cache_;
   BlockSolver blocks_;
   bool shrinking_;
+  bool has_failed_ = false;  ///< Whether the interior-point method has.
 };
 
 }  // namespace hinge::detail

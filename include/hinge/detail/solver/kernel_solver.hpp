@@ -79,8 +79,8 @@ class KernelSolver final : public DualSolver {
       matrix().multiply(points_of(problem), weights_of(problem, solution_.values), gradient.data(),
                         once_in_double(threads()));
     } else {
-      cache_.set_precision(arithmetic == Arithmetic::Single ? Precision::Single
-                                                            : Precision::Double);
+      cache_.set_precision(arithmetic == Arithmetic::Single ? Precision::Single : Precision::Double,
+                           std::ssize(gradient));
       noise_ = 0;
       add_product(problem, solution_.values, gradient);
     }

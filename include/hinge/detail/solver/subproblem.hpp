@@ -10,13 +10,17 @@
 namespace hinge::detail {
 
 /// Added to the gradient of a variable that cannot move, which keeps it out of a vectorised search.
-inline constexpr double excluded = 1e300;
+template <Real T>
+inline constexpr T excluded_as = static_cast<T>(sizeof(T) == 4 ? 1e37 : 1e300);
+inline constexpr double excluded = excluded_as<double>;
 
 /// The smallest of a stream of packs and where it was, the first on a tie.
 template <PackType P>
 class ArgMin {
  public:
-  HINGE_INLINE ArgMin() : value_(P::all(excluded)), place_(P::all(0)), next_(P::ramp(0, 1)) {}
+  using T = P::Scalar;
+
+  HINGE_INLINE ArgMin() : value_(P::all(excluded_as<T>)), place_(P::all(0)), next_(P::ramp(0, 1)) {}
 
   HINGE_INLINE void add(const P& values) {
     place_ = if_less(values, value_, next_, place_);
@@ -24,10 +28,10 @@ class ArgMin {
     next_ = next_ + P::all(P::lanes);
   }
 
-  HINGE_INLINE double value() const { return value_.smallest(); }
+  HINGE_INLINE T value() const { return value_.smallest(); }
   HINGE_INLINE Index place() const {
     return static_cast<Index>(
-        if_less(P::all(value()), value_, P::all(excluded), place_).smallest());
+        if_less(P::all(value()), value_, P::all(excluded_as<T>), place_).smallest());
   }
 
  private:
@@ -45,6 +49,11 @@ struct Extremes {
 
   /// Differences at the level of rounding count as none, since no step could remove them.
   double gap() const { return high - low > 1e-15 * std::abs(high + low) ? high - low : 0; }
+
+  /// Half way between them, or the one that there is.
+  double middle() const {
+    return low >= excluded ? high : high <= -excluded ? low : (low + high) / 2;
+  }
 };
 
 /// Some of a problem's variables, with the others held fixed. Its unknowns are steps from the

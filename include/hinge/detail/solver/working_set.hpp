@@ -48,10 +48,8 @@ class WorkingSetSelector {
         extremes_(extremes),
         margin_(settled_margin * violation(extremes)),
         threads_(threads_for(8 * double(problem.size()), threads)) {
-    for (int group = 0; group < problem.groups(); ++group) {
-      const auto [low, high, riser, faller] = extremes[group];
-      middle_[group] = low >= excluded ? high : high <= -excluded ? low : (low + high) / 2;
-    }
+    for (int group = 0; group < problem.groups(); ++group)
+      middle_[group] = extremes[group].middle();
   }
 
   /// `kept` and up to `fresh` of the worst violators, ascending.
