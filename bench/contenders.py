@@ -22,7 +22,7 @@ DEFAULTS = {
     "folds": 5, "tolerance": 1e-3, "cache_mb": 1024, "threads": len(os.sched_getaffinity(0)),
     "precision": "float64", "sparse": False, "commands": [], "expected_error": None,
     "repeat_seconds": 0.3, "alpha": 1.5, "count_values": False, "matrix_threads": 1,
-    "time_pass": False,
+    "time_pass": False, "verify": True,
 }  # fmt: skip
 RUNS = 3
 SLOW = 8  # seconds; if hinge or the fastest peer is slower, each runs once

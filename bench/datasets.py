@@ -178,6 +178,19 @@ def clusters(rows, features=20, classes=2, spread=0.3, shares=None):
     return generated(draw, rows)
 
 
+def many_classes(classes, rows=5, features=16):
+    """A few rows around each class's centre, and 500 more to test on."""
+
+    def load():
+        random = np.random.default_rng(1)
+        y = np.r_[np.repeat(np.arange(classes), rows), random.integers(classes, size=500)]
+        x = random.standard_normal((classes, features))[y]
+        x += 0.5 * random.standard_normal(x.shape)
+        return Data(x[:-500], y[:-500].astype(float), x[-500:], y[-500:].astype(float))
+
+    return Recipe(load)
+
+
 def waves(rows):
     """Regression: a smooth function of eight features, and noise."""
 

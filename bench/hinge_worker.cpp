@@ -75,7 +75,8 @@ void time_training(Harness& harness, const auto& train) {
   const auto model = harness.measure(train);
   if (!harness.job.at("check")) return;
   const Part test("test");
-  if (harness.job.at("work") == "train") harness.result["machines"] = machines_as_json(model);
+  if (harness.job.at("work") == "train" && harness.job.at("verify"))
+    harness.result["machines"] = machines_as_json(model);
   record_predictions(harness, model.predict(view<Matrix>(test)));
   if (harness.job.at("time_pass")) {
     const Part part("train");
@@ -215,6 +216,14 @@ void run(Harness& harness, const Part& part) {
   if (work == "perceptron") {
     const hinge::Perceptron perceptron{.max_passes = job.at("passes")};
     return time([&] { return hinge::train(perceptron, x, part.y, {.threads = options.threads}); });
+  }
+  if (work == "round_trip") {
+    const Part test("test");
+    return record_predictions(harness, harness.measure([&] {
+      hinge::save_model("hinge.model", train(hinge::SoftMargin{c}));
+      using Loaded = hinge::Classifier<Eigen::VectorXd>;
+      return hinge::load_model<Loaded>("hinge.model").predict(view<Matrix>(test), options.threads);
+    }));
   }
   if (work == "save" || work == "load") return time_file(harness, train(hinge::SoftMargin{c}));
   if (work != "train") return time_prediction<Matrix>(harness, train(hinge::SoftMargin{c}));

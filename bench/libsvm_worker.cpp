@@ -113,7 +113,8 @@ void run_libsvm(Harness& harness) {
   } else if (harness.job.at("check")) {
     predict_all();
     harness.result["predictions"] = labels;
-    if (work == "train") harness.result["solution"] = solution_of(*model);
+    if (work == "train" && harness.job.at("verify"))
+      harness.result["solution"] = solution_of(*model);
   }
 }
 

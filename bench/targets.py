@@ -109,6 +109,21 @@ def scales(result, _):
     return f"serial fraction up to 6.7% ({serial:.1%})", serial <= 1 / 15
 
 
+def memory_within(factor):
+    def target(result, _):
+        peer = result["peers"][fastest(result["peers"])]
+        if "bytes" not in peer:
+            return "memory (needs a peer's)", False
+        share = result["hinge"]["bytes"] / peer["bytes"]
+        return f"{factor:g}× its memory ({share:.2f}×)", share <= factor
+
+    return target
+
+
+def memory_under(allowed):
+    return lambda result, _: (f"{allowed / 2**20:.0f} MB", result["hinge"]["bytes"] <= allowed)
+
+
 def fits_memory(result, _):
     facts = result["facts"]
     allowed = 2.5 * facts["data_bytes"] + facts["cache_mb"] * 2**20

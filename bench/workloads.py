@@ -8,9 +8,10 @@ import numpy as np
 from contenders import (BUILTIN_RBF, GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER,
                         ONE_THREAD, ONEDAL, PANDAS, SKLEARN, SKLEARN_SPARSE, SKLEARN_THREADED,
                         programs)
-from datasets import clusters, documents, fashion, public, standardise, table, test_input, waves
-from targets import (faster, few_passes, fits_memory, linear_from, no_allocation, optimum,
-                     per_value, reads_at, same_optimum, scales, share_of_peak)
+from datasets import (clusters, documents, fashion, many_classes, public, standardise, table,
+                      test_input, waves)
+from targets import (faster, few_passes, fits_memory, linear_from, memory_under, memory_within,
+                     no_allocation, optimum, per_value, reads_at, same_optimum, scales, share_of_peak)
 
 
 class Row:
@@ -168,6 +169,11 @@ SECTIONS = [
         Row("calibration-classes", "probabilities, letter", letter.first(4000), SMALL, faster(1), work="calibrate", **LETTER),
         Row("perceptron", "perceptron, 20 passes, Fashion-MNIST, two classes", fashion2.first(20_000), [SKLEARN], faster(1), work="perceptron"),
         Row("perceptron-sparse", "perceptron, 20 passes, a9a", a9a, [SKLEARN_SPARSE, SKLEARN], faster(1), work="perceptron"),
+    ]),
+    Section("classes", "Many classes, of 5 rows and 16 features each", [
+        Row("classes-train", "1,000 classes", many_classes(1000), [LIBSVM], faster(3), memory_within(2), gamma=0.0625, verify=False),
+        Row("classes-predict", "predicting 500 rows with that model", many_classes(1000), [LIBSVM], faster(3), memory_within(2), work="predict", gamma=0.0625),
+        Row("classes-4000", "4,000 classes: training, saving, loading and predicting 500 rows", many_classes(4000), [], memory_under(3 * 2**30), work="round_trip", gamma=0.0625),
     ]),
     Section("files", "Model files and programs", [
         Row("save", "saving a Fashion-MNIST model", fashion.first(1500), [LIBSVM], faster(1), work="save", **FASHION),

@@ -127,7 +127,8 @@ void fuzz_model(const std::string& bytes) {
   const std::size_t split = body.size() - std::min(body.size(), dense_size);
   std::stringstream sealed;
   const std::uint64_t version = bytes[8] == 1 ? 1 : detail::model_version;
-  detail::write_envelope(sealed, body.substr(0, split), body.substr(split), version);
+  detail::write_envelope(
+      sealed, [&](const auto& sink) { sink(body.substr(0, split)); }, body.substr(split), version);
   const AnyModel model = load_model(sealed);
   use(model);
   check_round_trip(model);

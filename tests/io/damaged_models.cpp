@@ -31,7 +31,7 @@ struct ModelParts {
 
   std::string sealed(const std::string& bytes) const {
     std::ostringstream stream;
-    detail::write_envelope(stream, bytes, support.dense.bytes);
+    detail::write_envelope(stream, [&](const auto& sink) { sink(bytes); }, support.dense.bytes);
     return stream.str();
   }
 

@@ -47,8 +47,8 @@ TEST_CASE("decision values at rows of the Gram matrix are the model's") {
   std::vector<Index> rows = detail::all_indices(data.x.rows());
   std::ranges::reverse(rows);
   Eigen::MatrixXd values(data.x.rows(), std::ssize(model.machines()));
-  const detail::Evaluator evaluator(model.machines(), *prepared.matrix, model.support_rows(),
-                                    model.support_rows(), false, 1);
+  const detail::Evaluator evaluator(model.expansion()->table(), *prepared.matrix,
+                                    model.support_rows(), model.support_rows(), false, 1);
   for (const Index& i : rows) {
     const detail::Row row = prepared.x.row(i);
     evaluator.evaluate({{&i, 1}, {&row, 1}}, i, [&](Index r, DecisionValues g) {

@@ -113,7 +113,7 @@ std::vector<std::string> table_batches(Input& input, const SavedModel& saved,
       table, schema, match.columns,
       {settings.columns.fill_missing, settings.allow_unseen, !saved.model.refuses_negatives()});
   const Truth truth(saved.model);
-  const Index width = std::ssize(schema.columns) + std::ssize(saved.model.machines());
+  const Index width = std::ssize(schema.columns) + saved.model.machine_count();
   const Index batch_rows = std::clamp<Index>((Index{1} << 20U) / width, 16, 8192);
 
   if (!table.next()) return {input.name() + " has no rows"};

@@ -55,9 +55,9 @@ struct LibsvmModel {
       case Method::NuSvr:
         return LibsvmType::NuSvr;
       default:
-        return model.machines().empty() || model.machine().positive >= 0 ? LibsvmType::CSvc
-               : model.machine().epsilon                                 ? LibsvmType::EpsilonSvr
-                                                                         : LibsvmType::OneClass;
+        return model.machine_count() != 1 || model.machine().positive >= 0 ? LibsvmType::CSvc
+               : model.machine().epsilon                                   ? LibsvmType::EpsilonSvr
+                                                                           : LibsvmType::OneClass;
     }
   }
 

@@ -20,7 +20,7 @@ class Classifier : public Model<S> {
   Classifier(std::shared_ptr<const detail::Expansion> expansion, const Recipe& recipe,
              std::vector<Label> classes)
       : Model<S>(std::move(expansion), recipe), classes_(std::move(classes)) {
-    const Index machines = std::ssize(this->machines());
+    const Index machines = this->machine_count();
     require(!classes_.empty() &&
                 machines == detail::machines_needed(std::ssize(classes_), recipe.multiclass),
             {"a classifier of ", classes_.size(), " classes cannot have ", machines, " machines"});
@@ -60,9 +60,8 @@ class CalibratedClassifier : public Model<S> {
         classifier_(std::move(classifier)),
         sigmoids_(std::move(sigmoids)),
         rule_(rule) {
-    require(
-        sigmoids_.size() == this->machines().size(),
-        {"there are ", sigmoids_.size(), " sigmoids for ", this->machines().size(), " machines"});
+    require(std::ssize(sigmoids_) == this->machine_count(),
+            {"there are ", sigmoids_.size(), " sigmoids for ", this->machine_count(), " machines"});
     for (const auto& [a, b] : sigmoids_) {
       require(detail::is_finite(a) && detail::is_finite(b),
               {"a sigmoid's a and b must be finite, not ", a, " and ", b});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <memory>
@@ -66,7 +67,7 @@ class Model {
 
   /// A row for each sample and a column for each machine.
   Eigen::MatrixXd decision_function(const BatchFor<S> auto& x, int threads = 0) const {
-    Eigen::MatrixXd table(detail::count_samples(x), std::ssize(machines()));
+    Eigen::MatrixXd table(detail::count_samples(x), machine_count());
     const auto record = [&](Index i, DecisionValues values) {
       for (Index m = 0; m < table.cols(); ++m) table(i, m) = values[m];
     };
@@ -75,15 +76,15 @@ class Model {
   }
 
   double decision_function(const SampleFor<S> auto& x) const {
-    require(machines().size() == 1,
-            {"the model has ", machines().size(), " machines; decision_values gives them all"});
+    require(machine_count() == 1,
+            {"the model has ", machine_count(), " machines; decision_values gives them all"});
     return read_one(x, [](DecisionValues values) { return values[0]; });
   }
 
   /// One sample's value for each machine.
   Eigen::VectorXd decision_values(const SampleFor<S> auto& x) const {
     return read_one(x, [&](DecisionValues values) {
-      Eigen::VectorXd copy(std::ssize(machines()));
+      Eigen::VectorXd copy(machine_count());
       for (Index m = 0; m < copy.size(); ++m) copy[m] = values[m];
       return copy;
     });
@@ -104,13 +105,12 @@ class Model {
   /// Whether a sample with a negative value is refused, as the kernels for histograms do.
   bool refuses_negatives() const { return expansion_->refuses_negatives(); }
   const std::shared_ptr<const detail::Expansion>& expansion() const { return expansion_; }
-  const std::vector<Machine>& machines() const { return expansion_->machines(); }
+  Index machine_count() const { return expansion_->table().size(); }
 
-  const Machine& machine(Index m = 0) const {
-    require(m >= 0 && m < std::ssize(machines()),
-            {"there is no machine ", m, " among ", machines().size()});
-    return machines()[m];
-  }
+  /// The first call of either unpacks all the machines, which with thousands of classes takes
+  /// gigabytes. Nothing else here does.
+  const std::vector<Machine>& machines() const { return expansion_->machines(); }
+  const Machine& machine(Index m = 0) const { return machines()[checked(m)]; }
 
   /// The rows of the training data that are support vectors of any machine, ascending.
   const std::vector<Index>& support_rows() const { return expansion_->support_rows(); }
@@ -133,7 +133,7 @@ class Model {
   /// alpha * y for each support vector; zero for those of other machines.
   Eigen::VectorXd coefficients(Index m = 0) const {
     Eigen::VectorXd values = Eigen::VectorXd::Zero(std::ssize(support_rows()));
-    detail::for_each_support(machine(m), support_rows(),
+    detail::for_each_support(unpacked(m), support_rows(),
                              [&](Index j, double value) { values[j] = value; });
     return values;
   }
@@ -141,38 +141,40 @@ class Model {
   /// alpha for each support vector.
   Eigen::VectorXd multipliers(Index m = 0) const { return coefficients(m).cwiseAbs(); }
 
-  double bias(Index m = 0) const { return machine(m).bias; }
+  double bias(Index m = 0) const { return expansion_->table().bias(checked(m)); }
 
   /// The width of the band between g = -1 and g = +1, which is 2 / |w|.
   double margin_width(Index m = 0) const {
     // A recipe with no tolerance is not from hinge's solver, which always records |w|.
-    require(machine(m).squared_norm > 0 || recipe_.tolerance > 0,
+    const double squared_norm = unpacked(m).squared_norm;
+    require(squared_norm > 0 || recipe_.tolerance > 0,
             {"the model has no |w|: it is zero, or was not kept, as in a LIBSVM file"});
-    return 2 / std::sqrt(machine(m).squared_norm);
+    return 2 / std::sqrt(squared_norm);
   }
 
   /// A linear model's w, with an entry for each column of x.
   Eigen::VectorXd weights(Index m = 0) const
     requires S::is_builtin
   {
-    return detail::to_dense(expansion_->weights({&machine(m), 1})).transpose();
+    return detail::to_dense(expansion_->weights(std::array{unpacked(m)})).transpose();
   }
 
   SparseRowMatrix sparse_weights(Index m = 0) const
     requires S::is_builtin
   {
-    return detail::to_sparse(expansion_->weights({&machine(m), 1}));
+    return detail::to_sparse(expansion_->weights(std::array{unpacked(m)}));
   }
 
   /// Over all machines: the sums, the largest violation, and any reason to have stopped early.
   Report report() const {
     Report total;
-    for (const Machine& each : machines()) {
-      if (each.report.status != Status::Converged) total.status = each.report.status;
-      total.iterations += each.report.iterations;
-      total.objective += each.report.objective;
-      total.violation = std::max(total.violation, each.report.violation);
-      total.duality_gap += each.report.duality_gap;
+    for (Index m = 0; m < machine_count(); ++m) {
+      const Report& each = expansion_->table().report(m);
+      if (each.status != Status::Converged) total.status = each.status;
+      total.iterations += each.iterations;
+      total.objective += each.objective;
+      total.violation = std::max(total.violation, each.violation);
+      total.duality_gap += each.duality_gap;
     }
     return total;
   }
@@ -194,6 +196,12 @@ class Model {
   }
 
  private:
+  Index checked(Index m) const {
+    require(m >= 0 && m < machine_count(), {"there is no machine ", m, " among ", machine_count()});
+    return m;
+  }
+  Machine unpacked(Index m) const { return expansion_->table()[checked(m)]; }
+
   /// A user's kernel and support vectors, in their own types.
   struct Own {
     typename S::Kernel kernel;

@@ -4,6 +4,8 @@
 #include <concepts>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,9 +42,17 @@ inline void require_portable_bytes() {
           {"saving and loading need a 64-bit little-endian machine"});
 }
 
+/// A list that is held in another form, such as a MachineTable. It is stored as a vector would be.
+template <class List>
+concept PackedList = !std::ranges::range<List> && requires(List list) { list.push_back(list[0]); };
+
 class ByteWriter {
  public:
-  ByteWriter() { require_portable_bytes(); }
+  /// Given a `drain`, it hands over its bytes now and then within a long list, and forgets them.
+  explicit ByteWriter(std::function<void(std::string_view)> drain = nullptr)
+      : drain_(std::move(drain)) {
+    require_portable_bytes();
+  }
 
   void operator()(const auto&... values) { (put(values), ...); }
 
@@ -62,6 +72,12 @@ class ByteWriter {
     } else if constexpr (std::same_as<T, std::string>) {
       put(std::ssize(value));
       bytes_ += value;
+    } else if constexpr (PackedList<T>) {
+      put(value.size());
+      for (Index k = 0; k < value.size(); ++k) {
+        put(value[k]);
+        if (drain_ && bytes_.size() > 65536) drain_(bytes_), bytes_.clear();
+      }
     } else {
       const std::size_t start = bytes_.size();
       put(Index{0});
@@ -87,6 +103,7 @@ class ByteWriter {
     }
   }
 
+  std::function<void(std::string_view)> drain_;
   std::string bytes_;
 };
 
@@ -98,10 +115,17 @@ class ByteReader {
     require(depth <= max_kernel_depth + 1, {"its records nest too deeply"});
   }
 
+  /// source(n) gives the next n bytes, or fewer at their end. They last until its next call.
+  explicit ByteReader(std::function<std::string_view(std::uint64_t)> source)
+      : ByteReader(std::string_view()) {
+    source_ = std::move(source);
+  }
+
   void operator()(auto&... values) { (get(values), ...); }
 
  private:
   std::string_view take(std::uint64_t count, std::size_t width = 1) {
+    if (source_) rest_ = source_(std::min(count, std::uint64_t{1} << 56U) * width);
     require(count <= rest_.size() / width, {"a field runs past the end of its record"});
     const std::string_view taken = rest_.substr(0, count * width);
     rest_.remove_prefix(taken.size());
@@ -130,6 +154,9 @@ class ByteReader {
       value = next_code({2}) == 1;
     } else if constexpr (std::same_as<T, std::string>) {
       value = take(next<std::uint64_t>());
+    } else if constexpr (PackedList<T>) {
+      for (auto left = next<std::uint64_t>(); left > 0; --left)
+        value.push_back(next<decltype(value[0])>());
     } else if constexpr (std::is_enum_v<T>) {
       value = static_cast<T>(next_code(count_codes(CodesOf<T>())));
     } else {
@@ -158,6 +185,7 @@ class ByteReader {
     }
   }
 
+  std::function<std::string_view(std::uint64_t)> source_;
   std::string_view rest_;
   int depth_;
 };

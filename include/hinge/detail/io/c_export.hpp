@@ -19,7 +19,7 @@ namespace hinge::detail {
 /// sparse tail, so the tables grow with the non-zeros and not with the width.
 struct CTables {
   CTables(const Model<>& model, const CKernel& kernel)
-      : uses_self(any_uses_self(model.machines())) {
+      : uses_self(model.expansion()->table().uses_self()) {
     const std::vector<Machine>& machines = model.machines();
     for (const Machine& machine : machines) {
       biases.push_back(machine.bias);
@@ -31,14 +31,14 @@ struct CTables {
     cancels = is_linear ? biases.size() == 1 && std::abs(biases[0]) > LinearForms::huge
                         : !expansion.matrix()->estimates().vectorised;
     const Index count = std::ssize(machines);
-    if (is_linear && (count == 1 || any_keeps_weights(machines))) {
+    if (is_linear && (count == 1 || expansion.table().keeps_weights())) {
       const auto identity = [&](const auto& visit) {
         for (Index m = 0; m < count; ++m) visit(m, m, 1.0);
       };
       add_vectors(model, kernel, expansion.weights(machines), {count, identity});
     } else {
       add_vectors(model, kernel, expansion.support(),
-                  coefficients_of<SparseCoefficients>(machines, model.support_rows()));
+                  coefficients_of<SparseCoefficients>(expansion.table(), model.support_rows()));
     }
   }
 
@@ -119,7 +119,7 @@ inline void write_c_interface(CWriter& out, const AnyModel& model) {
   out.code({"#define $FEATURES ", layout.columns, " /* the length of a dense sample */\n",
             "#define $FIRST_INDEX ", file_index(0, first),
             " /* the sparse index of its first value */\n", "#define $MACHINES ",
-            model.machines().size(), "\n"});
+            model.machine_count(), "\n"});
   if (!names.empty()) out.array("feature_names", names);
   out.code({"static const char *const @label_name = "});
   out.text(model.metadata().label_name);

@@ -2,57 +2,20 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <ostream>
 #include <streambuf>
 #include <string_view>
 #include <utility>
 
+#include "hinge/detail/core/function_ref.hpp"
 #include "hinge/detail/core/memory.hpp"
 #include "hinge/detail/io/bytes.hpp"
+#include "hinge/detail/io/checksum.hpp"
 
 // The outer layer of a model file: a header, then two blocks of bytes, each under a checksum.
 namespace hinge::detail {
-
-/// XXH64 with seed 0, on a little-endian machine. Unlike a plain CRC, it keeps up with memory.
-inline std::uint64_t checksum(std::string_view bytes) {
-  using Word = std::uint64_t;
-  constexpr Word p1 = 0x9e3779b185ebca87;
-  constexpr Word p2 = 0xc2b2ae3d27d4eb4f;
-  constexpr Word p3 = 0x165667b19e3779f9;
-  constexpr Word p4 = 0x85ebca77c2b2ae63;
-  constexpr Word p5 = 0x27d4eb2f165667c5;
-  const auto mix = [](Word sum, Word word) { return std::rotl(sum + word * p2, 31) * p1; };
-  const auto take = [&](std::size_t size) {
-    Word word = 0;
-    std::memcpy(&word, bytes.data(), size);
-    bytes.remove_prefix(size);
-    return word;
-  };
-
-  const Word length = bytes.size();
-  Word hash = p5;
-  if (length >= 32) {
-    std::array<Word, 4> lanes{p1 + p2, p2, 0, 0 - p1};
-    while (bytes.size() >= 32) {
-      lanes = {mix(lanes[0], take(8)), mix(lanes[1], take(8)), mix(lanes[2], take(8)),
-               mix(lanes[3], take(8))};
-    }
-    hash = std::rotl(lanes[0], 1) + std::rotl(lanes[1], 7) + std::rotl(lanes[2], 12) +
-           std::rotl(lanes[3], 18);
-    for (const Word lane : lanes) hash = (hash ^ mix(0, lane)) * p1 + p4;
-  }
-  hash += length;
-  while (bytes.size() >= 8) hash = std::rotl(hash ^ mix(0, take(8)), 27) * p1 + p4;
-  if (bytes.size() >= 4) hash = std::rotl(hash ^ (take(4) * p1), 23) * p2 + p3;
-  while (!bytes.empty()) hash = std::rotl(hash ^ (take(1) * p5), 11) * p1;
-  hash = (hash ^ (hash >> 33U)) * p2;
-  hash = (hash ^ (hash >> 29U)) * p3;
-  return hash ^ (hash >> 32U);
-}
 
 inline constexpr std::string_view model_signature = "\x89HINGE\r\n";
 inline constexpr std::uint64_t model_version = 2;
@@ -64,24 +27,24 @@ struct SharedBytes {
   std::shared_ptr<const void> owner = {};
 };
 
-/// Dense support vectors are nearly all of a large model, so they have a block of their own, which
-/// is written from where it lies and used where it is read.
-struct Envelope {
-  std::uint64_t version = model_version;
-  SharedBytes description;
-  SharedBytes dense_values;
-};
-
-inline void write_envelope(std::ostream& stream, std::string_view description,
+/// Writes a model's two blocks. Dense support vectors are nearly all of most large models, so they
+/// have a block of their own, which is written from where it lies and used where it is read. With
+/// thousands of classes the description is large instead. So it is never held whole:
+/// describe(sink) hands it over in pieces, once for its checksum and once for the file.
+inline void write_envelope(std::ostream& stream,
+                           FunctionRef<void(FunctionRef<void(std::string_view)>)> describe,
                            std::string_view dense_values, std::uint64_t version = model_version) {
+  Checksum description;
+  describe([&](std::string_view piece) { description.add(piece); });
   ByteWriter header;
-  header(version, std::ssize(description), checksum(description), std::ssize(dense_values),
+  header(version, description.length(), description.value(), std::ssize(dense_values),
          checksum(dense_values));
   header(checksum(header.bytes()));
-  for (const std::string_view part :
-       {model_signature, {header.bytes()}, description, dense_values}) {
-    stream.write(part.data(), std::ssize(part));
-  }
+  const auto write = [&](std::string_view piece) { stream.write(piece.data(), std::ssize(piece)); };
+  write(model_signature);
+  write(header.bytes());
+  describe(write);
+  write(dense_values);
 }
 
 /// Up to `size` bytes. Memory follows what the source holds, not what a header claims.
@@ -110,14 +73,64 @@ inline void check_signature(std::string_view start) {
   fail({"it is not a hinge model file"});
 }
 
-inline SharedBytes read_block(std::streambuf& source, std::uint64_t size, std::uint64_t expected) {
-  SharedBytes block = read_up_to(source, size);
-  require(block.bytes.size() == size, {"it is truncated"});
-  require(checksum(block.bytes) == expected, {"it is corrupt: a checksum does not match"});
-  return block;
-}
+/// The next block of a file, which is checked against its size and checksum once it has been read.
+class BlockReader {
+ public:
+  BlockReader(std::streambuf& source, std::uint64_t size, std::uint64_t expected)
+      : source_(source), left_(size), expected_(expected) {}
 
-/// Reads no further than the model's last byte. Errors call the file "it".
+  /// The next bytes: fewer than `count` only at the end. They last until the next call.
+  std::string_view take(std::uint64_t count) {
+    if (count > unread_.size() && left_ > 0) {
+      joined_ = std::string(unread_);
+      joined_ += read(std::max<std::uint64_t>(count - joined_.size(), piece_size)).bytes;
+      unread_ = joined_;
+    }
+    const std::string_view taken = unread_.substr(0, count);
+    unread_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  /// Skips what is left, and throws unless the block was whole.
+  void finish() {
+    while (left_ > 0) read(piece_size);
+    require(sum_.value() == expected_, {"it is corrupt: a checksum does not match"});
+  }
+
+  SharedBytes whole() {
+    SharedBytes block = read(left_);
+    finish();
+    return block;
+  }
+
+ private:
+  static constexpr std::uint64_t piece_size = 65536;
+
+  SharedBytes read(std::uint64_t count) {
+    count = std::min(count, left_);
+    SharedBytes bytes = read_up_to(source_, count);
+    require(bytes.bytes.size() == count, {"it is truncated"});
+    left_ -= count;
+    sum_.add(bytes.bytes);
+    return bytes;
+  }
+
+  std::streambuf& source_;
+  std::uint64_t left_;
+  std::uint64_t expected_;
+  Checksum sum_;
+  std::string joined_;
+  std::string_view unread_;  ///< Of joined_.
+};
+
+/// The blocks are to be read in their order.
+struct Envelope {
+  std::uint64_t version;
+  BlockReader description;
+  BlockReader dense_values;
+};
+
+/// Reads the header. The blocks end at the model's last byte. Errors call the file "it".
 inline Envelope read_envelope(std::streambuf& source) {
   const SharedBytes start = read_up_to(source, model_header_size);
   check_signature(start.bytes);
@@ -134,8 +147,7 @@ inline Envelope read_envelope(std::streambuf& source) {
   require(version <= model_version,
           {"it has format version ", version, ", and this hinge reads up to version ",
            model_version, "; use a newer hinge"});
-  return {version, read_block(source, description_size, description_sum),
-          read_block(source, values_size, values_sum)};
+  return {version, {source, description_size, description_sum}, {source, values_size, values_sum}};
 }
 
 }  // namespace hinge::detail

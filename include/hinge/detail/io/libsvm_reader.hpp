@@ -33,7 +33,7 @@ inline bool predict_alike(const Expansion& exact, const Expansion& fast, int thr
   for (Index row = 0; row < size; row += ceil_div(size, 32)) rows.push_back(row);
   const Samples probes = exact.support().select(rows);
   const auto values_of = [&](const Expansion& expansion) {
-    Eigen::ArrayXXd values(std::ssize(exact.machines()), probes.rows());
+    Eigen::ArrayXXd values(exact.table().size(), probes.rows());
     expansion.evaluate(probes, threads, [&](Index i, DecisionValues outputs) {
       for (Index m = 0; m < values.rows(); ++m) values(m, i) = outputs[m];
     });

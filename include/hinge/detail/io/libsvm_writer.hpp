@@ -68,9 +68,9 @@ class LibsvmWriter {
     std::ranges::iota(classes, 0);
     order_ = !file_.classifies() ? std::vector{1, 0} : file_.order.empty() ? classes : file_.order;
     const Index count = std::ssize(order_);
-    require(count > 0 &&
-                std::ssize(model_.machines()) == machines_needed(count, model_.recipe().multiclass),
-            {"a LIBSVM model needs a label for each class, and has ", classes.size()});
+    require(
+        count > 0 && model_.machine_count() == machines_needed(count, model_.recipe().multiclass),
+        {"a LIBSVM model needs a label for each class, and has ", classes.size()});
     if (!file_.classifies()) return;
     require(std::is_permutation(order_.begin(), order_.end(), classes.begin(), classes.end()),
             {"a LIBSVM model's order must list each class once"});
@@ -80,7 +80,7 @@ class LibsvmWriter {
     if (twin != labels.end()) fail({"two classes would have the LIBSVM label ", *twin});
     require(file_.sigmoids.empty() || !one_versus_all(),
             {"LIBSVM's probabilities need a model trained one-against-one"});
-    require(file_.sigmoids.empty() || file_.sigmoids.size() == model_.machines().size(),
+    require(file_.sigmoids.empty() || std::ssize(file_.sigmoids) == model_.machine_count(),
             {"a LIBSVM model needs a sigmoid for each machine, or none"});
   }
 
@@ -91,13 +91,14 @@ class LibsvmWriter {
     for (Index j = 0; j < vectors_.rows(); ++j) {
       largest = std::max(largest, vectors_.row(j).sum([](double x) { return x * x; }));
     }
-    return std::ranges::any_of(model_.machines(), [&](const Machine& machine) {
-      double total = 0;
-      for (const double coefficient : machine.coefficients) total += std::abs(coefficient);
-      const bool has_w = !machine.weights.empty();
-      return has_w &&
-             (model_.recipe().method == Method::Perceptron || 1e-15 * total * largest > 1e-3);
-    });
+    return model_.expansion()->table().keeps_weights() &&
+           std::ranges::any_of(model_.machines(), [&](const Machine& machine) {
+             double total = 0;
+             for (const double coefficient : machine.coefficients) total += std::abs(coefficient);
+             const bool has_w = !machine.weights.empty();
+             return has_w && (model_.recipe().method == Method::Perceptron ||
+                              1e-15 * total * largest > 1e-3);
+           });
   }
 
   /// One-versus-all is written as g(first) - g(second): the greatest g then wins all its votes.
@@ -111,7 +112,7 @@ class LibsvmWriter {
         const int slot = first ? pair.second - 1 : pair.first;
         groups[own].push_back({vector, slot, sign * coefficient});
       };
-      const Machine& machine = model_.machines()[m];
+      const Machine machine = model_.expansion()->table()[m];
       weights_only_ ? add_term(m, 1) : for_each_support(machine, model_.support_rows(), add_term);
       require(machine.self_weight == 0 || model_.kernel().type == KernelType::Rbf,
               {"LIBSVM can express SVDD only with the RBF kernel, whose K(x, x) is constant"});

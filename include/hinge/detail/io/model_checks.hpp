@@ -35,19 +35,18 @@ inline void check_machine(const Machine& machine, Index m, KernelType kernel, In
 }
 
 /// `classes` is 0 for a model that has none.
-inline void check_sides(const std::vector<Machine>& machines, Index classes, Multiclass strategy) {
+inline void check_sides(const MachineTable& machines, Index classes, Multiclass strategy) {
   const Index needed = classes == 0 ? 1 : machines_needed(classes, strategy);
-  require(std::ssize(machines) == needed,
+  require(machines.size() == needed,
           {"the model has ", machines.size(), " machines but needs ", needed});
   const std::vector<Sides> sides =
       classes == 0 ? std::vector<Sides>{{-1, -1}} : sides_of(static_cast<int>(classes), strategy);
   for (Index m = 0; m < needed; ++m) {
-    require(machines[m].positive == sides[m].positive && machines[m].negative == sides[m].negative,
-            {"machine ", m, " is for the wrong classes"});
+    require(machines.sides(m) == sides[m], {"machine ", m, " is for the wrong classes"});
   }
 }
 
-inline void check_machines(const std::vector<Machine>& machines, const BuiltinKernel& kernel,
+inline void check_machines(const MachineTable& machines, const BuiltinKernel& kernel,
                            const Layout& layout, const Samples& support) {
   kernel.check();
   require(layout.columns >= 0 && layout.columns <= max_feature_index + 1,
@@ -56,8 +55,8 @@ inline void check_machines(const std::vector<Machine>& machines, const BuiltinKe
   const Index columns = precomputed ? layout.columns : std::max(layout.columns, support.cols());
   bool some_have_weights = false;
   bool some_need_weights = false;
-  for (Index m = 0; m < std::ssize(machines); ++m) {
-    const Machine& machine = machines[m];
+  for (Index m = 0; m < machines.size(); ++m) {
+    const Machine machine = machines[m];
     check_machine(machine, m, kernel.type, columns);
     some_have_weights |= !machine.weights.empty();
     some_need_weights |= machine.weights.empty() && !machine.rows.empty();
@@ -84,15 +83,16 @@ inline void check_labels(const std::vector<std::string>& texts, LabelType type) 
 }
 
 inline void check_readout(const Readout& readout, const Recipe& recipe,
-                          const std::vector<Machine>& machines) {
+                          const MachineTable& machines) {
   const Index classes = std::ssize(readout.classes);
   require(
       readout.kind == ModelKind::Classifier ? classes >= 2 && classes <= max_classes : classes == 0,
       {"a ", to_string(readout.kind), " cannot have ", classes, " classes"});
   check_labels(readout.classes, readout.label_type);
   check_sides(machines, classes, recipe.multiclass);
-  require(readout.sigmoids.empty() || (classes > 0 && readout.sigmoids.size() == machines.size()),
-          {"the sigmoids do not match the machines"});
+  require(
+      readout.sigmoids.empty() || (classes > 0 && std::ssize(readout.sigmoids) == machines.size()),
+      {"the sigmoids do not match the machines"});
   for (const auto& [a, b] : readout.sigmoids) {
     require(is_finite(a) && is_finite(b), {"a sigmoid is not finite"});
   }

@@ -141,7 +141,7 @@ struct StoredModel {
   Layout layout;
   std::vector<ColumnScale> scales;
   bool keeps_others = true;
-  std::vector<Machine> machines;
+  MachineTable machines;
   StoredSupport support;
   std::vector<double> fingerprint;  ///< Of a user's kernel.
 };

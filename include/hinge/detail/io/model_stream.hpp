@@ -4,6 +4,7 @@
 #include <functional>
 #include <istream>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <type_traits>
 #include <utility>
@@ -66,14 +67,18 @@ void write_model(std::ostream& stream, const AnyModel& model) {
   require(!expansion.support().holds_objects(),
           {"only a model whose samples are vectors of one size can be saved"});
   // Better an error now, while the model is still in memory, than a file that will not load.
-  check_readout(model.readout(), model.recipe(), model.machines());
-  check_machines(model.machines(), model.kernel(), model.layout(), expansion.support());
+  check_readout(model.readout(), model.recipe(), expansion.table());
+  check_machines(expansion.table(), model.kernel(), model.layout(), expansion.support());
   const StoredSupport support = store_support(expansion.support());
-  ByteWriter writer;
-  writer(model.readout(), model.metadata(), model.recipe(), model.kernel(), model.layout(),
-         model.scaling().columns(), model.scaling().keeps_others(), model.machines(), support);
-  if (model.kernel().is_custom()) writer(fingerprint(expansion.kernel(), expansion.support()));
-  write_envelope(stream, writer.bytes(), support.dense.bytes);
+  const std::vector<double> print = fingerprint(expansion.kernel(), expansion.support());
+  const auto describe = [&](FunctionRef<void(std::string_view)> sink) {
+    ByteWriter writer(sink);
+    writer(model.readout(), model.metadata(), model.recipe(), model.kernel(), model.layout(),
+           model.scaling().columns(), model.scaling().keeps_others(), expansion.table(), support);
+    if (model.kernel().is_custom()) writer(print);
+    sink(writer.bytes());
+  };
+  write_envelope(stream, describe, support.dense.bytes);
 }
 
 /// A loaded model's kernel: the file's, or the caller's with its unset gammas from the file.
@@ -97,26 +102,36 @@ ErasedKernel kernel_for(const BuiltinKernel& stored, const ErasedKernel* given) 
 
 /// Reads and checks all parts but the kernel's code.
 template <Deferred = void>
-std::pair<StoredModel, Samples> read_parts(Envelope file, int threads) try {
+std::pair<StoredModel, Samples> read_parts(Envelope file, int threads) {
   StoredModel parts;
   auto& [readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored, print] =
       parts;
-  ByteReader reader(file.description.bytes);
-  if (file.version == 1) {
-    parts = read_version_1(reader);
-  } else {
-    reader(readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored);
-    if (kernel.is_custom()) reader(print);
+  // Damage explains any fault in the contents, so the blocks are checked before one is reported.
+  std::optional<std::string> fault;
+  try {
+    ByteReader reader([&](std::uint64_t count) { return file.description.take(count); });
+    if (file.version == 1) {
+      parts = read_version_1(reader);
+    } else {
+      reader(readout, metadata, recipe, kernel, layout, scales, keeps_others, machines, stored);
+      if (kernel.is_custom()) reader(print);
+    }
+  } catch (const Error& error) {
+    fault = error.what();
   }
-  stored.dense = std::move(file.dense_values);
-  Samples support = restore_support(std::move(stored), threads);
-  check_readout(readout, recipe, machines);
-  check_machines(machines, kernel, layout, support);
-  metadata.check(layout);
-  static_cast<void>(Scaling(scales, keeps_others));
-  return {std::move(parts), std::move(support)};
-} catch (const Error& error) {
-  fail({"its contents are invalid: ", error.what()});
+  file.description.finish();
+  stored.dense = file.dense_values.whole();
+  try {
+    if (fault) fail({*fault});
+    Samples support = restore_support(std::move(stored), threads);
+    check_readout(readout, recipe, machines);
+    check_machines(machines, kernel, layout, support);
+    metadata.check(layout);
+    static_cast<void>(Scaling(scales, keeps_others));
+    return {std::move(parts), std::move(support)};
+  } catch (const Error& error) {
+    fail({"its contents are invalid: ", error.what()});
+  }
 }
 
 /// `given` is the caller's kernel, or null.

@@ -44,11 +44,15 @@ inline void drop_column_zero(StoredModel& model) {
   if (model.support.columns > 0) shift(model.support.columns);
   for (int& column : model.support.sparse.columns) shift(column);
   for (ColumnScale& scale : model.scales) shift(scale.column);
-  for (Machine& machine : model.machines) {
+  MachineTable shifted;
+  for (Index m = 0; m < model.machines.size(); ++m) {
+    Machine machine = model.machines[m];
     // A w of zero is kept as one zero in column 0, and stays there.
-    if (machine.weight_columns == std::vector{0} && machine.weights == std::vector{0.0}) continue;
-    for (int& column : machine.weight_columns) shift(column);
+    if (machine.weight_columns != std::vector{0} || machine.weights != std::vector{0.0})
+      std::ranges::for_each(machine.weight_columns, shift);
+    shifted.push_back(machine);
   }
+  model.machines = std::move(shifted);
 }
 
 template <std::same_as<ByteReader> Reader>

@@ -38,6 +38,7 @@ class TaskOrder {
       keys[t] = {serial ? 0 : tile < 0 ? -work_of(t) : static_cast<double>(tile), t};
     }
     std::ranges::sort(keys);
+    order_.reserve(keys.size());
     for (const auto& key : keys) order_.push_back(key.second);
   }
 
@@ -126,10 +127,9 @@ class Planner {
         processes_(options.scheduler().processes()),
         budget_(static_cast<double>(options.solver().cache_bytes())) {}
 
-  /// Cuts the tasks into batches for the processes. Batches shrink towards the end, so that
-  /// processes finish together. If the tasks share a cache, each process gets one batch.
-  std::vector<Indices> batches(const TaskOrder& tasks) const {
-    Indices rest = tasks.order();
+  /// Cuts some consecutive tasks into batches for the processes. Batches shrink towards the end, so
+  /// that processes finish together. If the tasks share a cache, each process gets one batch.
+  std::vector<Indices> batches(const TaskOrder& tasks, Indices rest) const {
     if (processes_ == 1) return {rest};
     const double total = tasks.work_of(rest);
     std::vector<Indices> cut;

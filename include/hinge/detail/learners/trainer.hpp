@@ -87,62 +87,80 @@ class Trainer {
   Calibrate calibrator_;
 };
 
+/// A new sample's K(x, x) is not among its precomputed values, so it must be the same for all.
+inline void fold_self_term(Machine& machine, const TrainingData& data) {
+  const std::vector<double>& diagonal = data.matrix->diagonal();
+  const double self = diagonal[machine.rows.front()];
+  for (Index i = 0; i < data.x.rows(); ++i) {
+    require(!data.x.counts(i) || std::abs(diagonal[i] - self) <= 1e-9 * std::abs(self),
+            {"SVDD needs K(x, x), so a precomputed kernel must have a constant diagonal"});
+  }
+  machine.bias += std::exchange(machine.self_weight, 0) * self;
+}
+
+/// The machines of a model in the making, and their sigmoids if it is calibrated.
+struct FittedMachines {
+  FittedMachines(const Learner& learner, Index tasks)
+      : machines(tasks),
+        sigmoids(learner.calibration ? tasks : 0),
+        regresses(learner.targets.goal == Goal::Regression) {}
+
+  void set(Index t, Machine machine, const PlattSigmoid& sigmoid, const TrainingData& data) {
+    if (machine.self_weight != 0 && data.kernel.type() == KernelType::Precomputed)
+      fold_self_term(machine, data);
+    // An epsilon marks a regressor's machine, whatever its formulation.
+    if (regresses) machine.epsilon = machine.epsilon.value_or(0);
+    machines.set(t, machine);
+    if (!sigmoids.empty()) sigmoids[t] = sigmoid;
+  }
+
+  MachineTable machines;
+  std::vector<PlattSigmoid> sigmoids;
+  bool regresses;
+};
+
 /// Fits every task's machine, in whichever process the scheduler gives it to.
-inline JobResult fit_machines(const Learner& learner, const TrainingData& data,
-                              const TrainingTasks& tasks, Monitor& monitor) {
+inline FittedMachines fit_machines(const Learner& learner, const TrainingData& data,
+                                   const TrainingTasks& tasks, Monitor& monitor) {
   const Options& options = learner.options;
   const Trainer trainer(learner, data, learner.targets, tasks, learner.calibration.has_value(),
                         monitor);
   const auto earlier = earlier_machines(options.warm_start, tasks, learner.targets.classes);
-  const std::vector<Indices> batches = Planner(options).batches(trainer.order());
-  const auto fit_batch = [&](Index job) {
-    const Indices batch = batches[job];
-    JobResult result{std::vector<Machine>(batch.size()), std::vector<PlattSigmoid>(batch.size())};
-    const auto fit = [&](Index k, const TrainingTask& task, DualSolver& solver) {
-      result.machines[k] =
-          trainer.fit(learner.formulation, task, solver, earlier[task.index], result.sigmoids[k]);
-      monitor.finish_problem();
-    };
-    trainer.for_each_task(batch, monitor.options().cache_bytes(), fit);
-    return result;
-  };
-  Jobs jobs{.run = fit_batch};
-  for (const Indices batch : batches) jobs.problems.push_back(std::ssize(batch));
+  FittedMachines fitted(learner, tasks.size());
   monitor.expect(tasks.size());
-  std::vector<JobResult> results = options.scheduler().run(jobs, monitor);
-  JobResult all{std::vector<Machine>(tasks.size()), std::vector<PlattSigmoid>(tasks.size())};
-  for (std::size_t job = 0; job < batches.size(); ++job) {
-    for (std::size_t k = 0; k < batches[job].size(); ++k) {
-      all.machines[batches[job][k]] = std::move(results[job].machines[k]);
-      all.sigmoids[batches[job][k]] = results[job].sigmoids[k];
+  constexpr Index most_unpacked = 16384;
+  parallel_chunks(tasks.size(), most_unpacked, 1, [&](Index first, Index count) {
+    const std::vector<Indices> batches =
+        Planner(options).batches(trainer.order(), trainer.order().order().subspan(first, count));
+    const auto fit_batch = [&](Index job) {
+      const Indices batch = batches[job];
+      JobResult result{std::vector<Machine>(batch.size()), std::vector<PlattSigmoid>(batch.size())};
+      const auto fit = [&](Index k, const TrainingTask& task, DualSolver& solver) {
+        result.machines[k] =
+            trainer.fit(learner.formulation, task, solver,
+                        earlier.empty() ? nullptr : earlier[task.index], result.sigmoids[k]);
+        monitor.finish_problem();
+      };
+      trainer.for_each_task(batch, monitor.options().cache_bytes(), fit);
+      return result;
+    };
+    Jobs jobs{.run = fit_batch};
+    for (const Indices batch : batches) jobs.problems.push_back(std::ssize(batch));
+    std::vector<JobResult> results = options.scheduler().run(jobs, monitor);
+    for (std::size_t job = 0; job < batches.size(); ++job) {
+      for (std::size_t k = 0; k < batches[job].size(); ++k)
+        fitted.set(batches[job][k], std::move(results[job].machines[k]), results[job].sigmoids[k],
+                   data);
     }
-  }
-  return all;
-}
-
-/// A new sample's K(x, x) is not among its precomputed values, so it must be the same for all.
-inline void fold_self_terms(std::vector<Machine>& machines, const TrainingData& data) {
-  for (Machine& machine : machines) {
-    if (machine.self_weight == 0) continue;
-    const std::vector<double>& diagonal = data.matrix->diagonal();
-    const double self = diagonal[machine.rows.front()];
-    for (Index i = 0; i < data.x.rows(); ++i) {
-      require(!data.x.counts(i) || std::abs(diagonal[i] - self) <= 1e-9 * std::abs(self),
-              {"SVDD needs K(x, x), so a precomputed kernel must have a constant diagonal"});
-    }
-    machine.bias += std::exchange(machine.self_weight, 0) * self;
-  }
+  });
+  return fitted;
 }
 
 /// Copies the support vectors, and packs them for prediction.
-inline AnyModel assemble_model(const Learner& learner, TrainingData data, JobResult fitted) {
+inline AnyModel assemble_model(const Learner& learner, TrainingData data, FittedMachines fitted) {
   const Options& options = learner.options;
   const bool precomputed = data.kernel.type() == KernelType::Precomputed;
-  if (precomputed) fold_self_terms(fitted.machines, data);
-  if (std::optional<double>& epsilon = fitted.machines[0].epsilon;
-      learner.targets.goal == Goal::Regression)
-    epsilon = epsilon.value_or(0);  // which marks a regressor's machine, whatever its formulation
-  data.matrix.reset();              // so that its memory and the model's are not needed at once
+  data.matrix.reset();  // so that its memory and the model's are not needed at once
   Samples support =
       precomputed ? Samples() : data.x.select(support_rows(fitted.machines), options.threads);
   const auto expansion = std::make_shared<const Expansion>(
@@ -169,9 +187,9 @@ HINGE_RARE inline AnyModel unfitted_model(const Learner& learner, const Training
                                           Status status) {
   TrainingData data{{}, learner.features.x, learner.kernel};
   data.kernel.fill_gammas(learner.kernel.description, [](auto&, auto&) { return 1.0; });
-  JobResult none{{}, std::vector<PlattSigmoid>(tasks.size())};
+  FittedMachines none(learner, tasks.size());
   for (Index t = 0; t < tasks.size(); ++t)
-    none.machines.push_back(constant_machine(tasks.sides(t), 0, status));
+    none.set(t, constant_machine(tasks.sides(t), 0, status), {}, data);
   return assemble_model(learner, std::move(data), std::move(none));
 }
 
@@ -188,7 +206,7 @@ AnyModel train_model(const Learner& learner) {
   };
   if (!learner.options.scheduler().all_complete(prepare, monitor))
     return unfitted_model(learner, tasks, monitor.status());
-  JobResult fitted = fit_machines(learner, data, tasks, monitor);
+  FittedMachines fitted = fit_machines(learner, data, tasks, monitor);
   return assemble_model(learner, std::move(data), std::move(fitted));
 }
 

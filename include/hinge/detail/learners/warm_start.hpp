@@ -44,7 +44,7 @@ inline bool is_same_object(const KernelMatrix& matrix, Index i, const Row& earli
 inline void check_warm_start(const Learner& learner, const KernelMatrix& matrix, Threads threads) {
   const Expansion* const earlier = learner.options.warm_start.expansion.get();
   if (earlier == nullptr) return;
-  require(earlier->machines().empty() || !earlier->machines()[0].passes,
+  require(earlier->table().size() == 0 || !earlier->table()[0].passes,
           {"warm_start is a perceptron, which has no multipliers to start from"});
   const Samples& x = learner.features.x;
   const auto is_same = [&](Index j, Index i) {
@@ -64,12 +64,12 @@ inline void check_warm_start(const Learner& learner, const KernelMatrix& matrix,
   }
 }
 
-/// For each task, the warm start's machine for the same classes, or null.
+/// For each task, the warm start's machine for the same classes, or null. Without one, it is empty.
 inline std::vector<const Machine*> earlier_machines(const WarmStart& warm,
                                                     const TrainingTasks& tasks,
                                                     const Classes& classes) {
+  if (!warm.expansion) return {};
   std::vector<const Machine*> earlier(tasks.size());
-  if (!warm.expansion) return earlier;
   // A class that is gone, or that the earlier model does not name, gets the number of classes.
   const auto renumbered = [&](int old) {
     if (old < 0) return old;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <numeric>
@@ -8,19 +9,20 @@
 #include <vector>
 
 #include "hinge/detail/core/memory.hpp"
+#include "hinge/detail/data/column_map.hpp"
+#include "hinge/detail/models/machine_table.hpp"
 #include "hinge/detail/simd/vector_ops.hpp"
-#include "hinge/models/machine.hpp"
 
 // The matrix of coefficients that turns a sample's inputs into its machines' outputs. The inputs
 // are its kernel values at the support vectors or, in a linear model, its features.
 namespace hinge::detail {
 
-/// Running sums for a batch of samples. Eight samples' sums for one output lie together, so that a
-/// term is added to all of them at once.
+/// Running sums for a batch of samples. If they are `interleaved`, eight samples' sums for one
+/// output lie together, so that a term is added to all of them at once.
 class DecisionSums {
  public:
-  DecisionSums(Index samples, Index outputs)
-      : lanes_(samples == 1 ? 1 : max_lanes),
+  DecisionSums(Index samples, Index outputs, bool interleaved = true)
+      : lanes_(samples == 1 || !interleaved ? 1 : max_lanes),
         outputs_(outputs),
         values_(round_up(samples, lanes_) * outputs) {
     std::fill_n(values_.data(), round_up(samples, lanes_) * outputs, 0.0);
@@ -162,6 +164,45 @@ class CoefficientMatrix {
   }
 
   std::vector<Part> parts_;
+};
+
+/// Coefficients that stay in their table, for so many machines that a copy would cost too much.
+class TableCoefficients {
+ public:
+  static constexpr Index together = 4;  ///< Samples that share one reading of the table.
+
+  /// The inputs are the training rows `support`. The machines must outlive it.
+  TableCoefficients(const MachineTable& machines, Indices support)
+      : machines_(machines), positions_({support.begin(), support.end()}) {}
+
+  /// Where a sample's input goes, in an array of round_up(samples, together) * inputs values.
+  Index place(Index sample, Index input) const {
+    return (sample / together * positions_.size() + input) * together + sample % together;
+  }
+
+  /// The sums must not be interleaved.
+  void add(const double* values, Index samples, DecisionSums& sums) const {
+    for (Index top = 0; top < samples; top += together) {
+      const double* const inputs = values + place(top, 0);
+      double* const out = sums.of(top);
+      const Index count = std::min(together, samples - top);
+      const Index outputs = machines_.size();
+      for (Index m = 0; m < outputs; ++m) {
+        const auto [rows, coefficients] = machines_.terms(m);
+        std::array<double, together> totals{};
+        for (std::size_t j = 0; j < rows.size(); ++j) {
+          const double* const input = inputs + positions_.slot(rows[j]) * together;
+          HINGE_UNROLL
+          for (Index r = 0; r < together; ++r) totals[r] += coefficients[j] * input[r];
+        }
+        for (Index r = 0; r < count; ++r) out[r * outputs + m] = totals[r];
+      }
+    }
+  }
+
+ private:
+  const MachineTable& machines_;
+  ColumnMap positions_;
 };
 
 }  // namespace hinge::detail

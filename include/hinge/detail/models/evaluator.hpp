@@ -24,27 +24,29 @@ concept Coefficients = std::same_as<T, CoefficientMatrix> || std::same_as<T, Spa
 
 /// The machines' coefficients, with the support vectors for inputs.
 template <Coefficients Held>
-Held coefficients_of(const std::vector<Machine>& machines, Indices support) {
+Held coefficients_of(const MachineTable& machines, Indices support) {
   const ColumnMap positions({support.begin(), support.end()});
   return {std::ssize(support), [&](const auto& visit) {
-            for (Index m = 0; m < std::ssize(machines); ++m) {
-              const Machine& machine = machines[m];
-              for (std::size_t j = 0; j < machine.rows.size(); ++j)
-                visit(positions.slot(machine.rows[j]), m, machine.coefficients[j]);
+            for (Index m = 0; m < machines.size(); ++m) {
+              const auto [rows, coefficients] = machines.terms(m);
+              for (std::size_t j = 0; j < rows.size(); ++j)
+                visit(positions.slot(rows[j]), m, coefficients[j]);
             }
           }};
 }
 
 /// A row for each machine, whose product with a sample is the machine's sum: its w, or else its
 /// coefficients, for a sample of precomputed kernel values.
-inline Samples linear_forms(const std::vector<Machine>& machines) {
+inline Samples linear_forms(const MachineTable& machines) {
   SparseRows forms;
   Index width = 0;
-  for (const Machine& machine : machines) {
-    const bool has_w = !machine.weights.empty();
-    const std::vector<double>& values = has_w ? machine.weights : machine.coefficients;
+  for (Index m = 0; m < machines.size(); ++m) {
+    const auto [columns, values] =
+        machines.weights(m).empty()
+            ? machines.terms(m)
+            : MachineTable::Terms{machines.weight_columns(m), machines.weights(m)};
     for (std::size_t k = 0; k < values.size(); ++k) {
-      const Index column = has_w ? machine.weight_columns[k] : machine.rows[k];
+      const Index column = columns[k];
       forms.add(column, values[k]);
       if (!is_zero(values[k])) width = std::max(width, column + 1);
     }
@@ -114,19 +116,21 @@ class Evaluator {
   /// The support vectors are the training rows `support`, which are the matrix's rows `points`.
   /// With no points, the sums are linear in the row. `new_rows` says whether samples will come from
   /// outside the matrix. The machines, the matrix and the points must outlive it.
-  Evaluator(const std::vector<Machine>& machines, const KernelMatrix& matrix, Indices support,
+  Evaluator(const MachineTable& machines, const KernelMatrix& matrix, Indices support,
             Indices points, bool new_rows, Threads threads)
-      : machines_(machines), matrix_(matrix), points_(points), uses_self_(any_uses_self(machines)) {
-    for (const Machine& machine : machines) biases_.push_back(machine.bias);
-    if (points.empty() || any_keeps_weights(machines)) {
+      : machines_(machines), matrix_(matrix), points_(points), biases_(machines.size()) {
+    for (Index m = 0; m < machines.size(); ++m) biases_[m] = machines.bias(m);
+    if (points.empty() || machines.keeps_weights()) {
       linear_.emplace(linear_forms(machines));
       return;
     }
-    if (machines.size() > 1) {
+    if (machines.size() > many_machines) {
+      in_table_.emplace(machines, support);
+    } else if (machines.size() > 1) {
       coefficients_.emplace(coefficients_of<CoefficientMatrix>(machines, support));
     } else {
       weights_ = Buffer<double>(round_up(std::ssize(points), row_padding), 0);
-      std::ranges::copy(machines[0].coefficients, weights_.data());
+      std::ranges::copy(machines.terms(0).coefficients, weights_.data());
     }
     const Precision precision = single_suffices(new_rows) ? Precision::Single : Precision::Double;
     is_guarded_ = new_rows && precision == Precision::Single && !matrix.estimates().fades;
@@ -135,24 +139,28 @@ class Evaluator {
 
   /// How many samples to evaluate at once. A slow kernel gets few, so that threads share them well.
   Index batch_size() const {
-    return linear_ || matrix_.estimates().vectorised ? max_streamed : 2 * max_lanes;
+    const Index most = linear_ || matrix_.estimates().vectorised ? max_streamed : 2 * max_lanes;
+    if (machines_.size() <= many_machines) return most;
+    constexpr Index room = Index{1} << 21U;  // for one thread's sums, or its kernel values
+    return std::clamp(room / std::max(machines_.size(), std::ssize(points_)), Index{2}, most);
   }
 
   /// The batch's samples are numbered from `first`.
   void evaluate(const Batch& batch, Index first, DecisionSink sink) const {
-    DecisionSums sums(batch.size(), std::ssize(machines_));
+    DecisionSums sums(batch.size(), machines_.size(), coefficients_.has_value());
     linear_ ? linear_->add(batch.rows, sums) : add_kernel_sums(columns_, batch, sums);
     for (Index r = 0; is_guarded_ && r < batch.size(); ++r) {
       if (matrix_.is_beyond_single(batch.rows[r])) redo_in_double(batch, r, sums);
     }
-    Scratch<double> selves(uses_self_ ? batch.size() : 0);
-    if (uses_self_) matrix_.self_values(batch, selves.data());
+    const bool uses_self = machines_.uses_self();
+    Scratch<double> selves(uses_self ? batch.size() : 0);
+    if (uses_self) matrix_.self_values(batch, selves.data());
     for (Index r = 0; r < batch.size(); ++r) {
       double* const values = sums.of(r);
       bool finite = true;
       for (Index m = 0; m < std::ssize(biases_); ++m) {
         double& value = values[m * sums.lanes()];
-        value += biases_[m] + (uses_self_ ? machines_[m].self_weight * selves[r] : 0);
+        value += biases_[m] + (uses_self ? machines_.self_weight(m) * selves[r] : 0);
         finite &= magnitude_bits(value) < magnitude_bits(1e308);
       }
       // A row of the matrix that does not count may hold anything, and is not scored.
@@ -164,6 +172,9 @@ class Evaluator {
   }
 
  private:
+  /// From about 250 classes on.
+  static constexpr Index many_machines = 32768;
+
   using PackedSupport = std::vector<std::unique_ptr<Columns>>;
 
   /// Training has checked single precision on its own rows. Where the error grows with the sample,
@@ -175,8 +186,7 @@ class Evaluator {
 
     return double(points_.size()) * estimates.single_cost > least_row_cost &&
            estimates.single_error < largest_error &&
-           (!new_rows || estimates.fades || matrix_.is_expensive()) &&
-           std::ranges::all_of(machines_, &Machine::single_precision);
+           (!new_rows || estimates.fades || matrix_.is_expensive()) && machines_.allows_single();
   }
 
   PackedSupport pack(const Access& access) const {
@@ -190,17 +200,28 @@ class Evaluator {
   /// The one evaluation loop: a block of kernel values times the coefficients. With one machine,
   /// the columns multiply as they go, and the block is never stored.
   void add_kernel_sums(const PackedSupport& parts, const Batch& batch, DecisionSums& sums) const {
-    Scratch<double> block(coefficients_ ? batch.size() * parts.front()->stride() : 0);
-    for (Index first = 0; first < std::ssize(points_); first += max_packed) {
+    const Index size = std::ssize(points_);
+    Scratch<double> block(machines_.size() > 1 ? batch.size() * parts.front()->stride() : 0);
+    const Index gathered =
+        in_table_ ? round_up(batch.size(), TableCoefficients::together) * size : 0;
+    Scratch<double> all(gathered);
+    std::fill_n(all.data(), gathered, 0.0);
+    for (Index first = 0; first < size; first += max_packed) {
       const Columns& part = *parts[first / max_packed];
-      if (!coefficients_) {
+      const Index count = std::min(max_packed, size - first);
+      if (machines_.size() == 1) {
         part.multiply(batch, &weights_[first], sums.of(0));
         continue;
       }
       part.fill(batch, block.data());
-      coefficients_->add(block.data(), part.stride(), batch.size(), first,
-                         std::min(max_packed, std::ssize(points_) - first), sums);
+      if (coefficients_)
+        coefficients_->add(block.data(), part.stride(), batch.size(), first, count, sums);
+      for (Index r = 0; in_table_ && r < batch.size(); ++r) {
+        for (Index j = 0; j < count; ++j)
+          all[in_table_->place(r, first + j)] = block[r * part.stride() + j];
+      }
     }
+    if (in_table_) in_table_->add(all.data(), batch.size(), sums);
   }
 
   /// Few rows need this, so the support vectors are packed in double only when the first one does.
@@ -209,18 +230,19 @@ class Evaluator {
       const std::lock_guard lock(packing_once_);
       if (double_columns_.empty()) double_columns_ = pack(once_in_double(1));
     }
-    DecisionSums again(1, std::ssize(machines_));
+    DecisionSums again(1, machines_.size());
     add_kernel_sums(double_columns_, {{}, batch.rows.subspan(r, 1), batch.width}, again);
-    for (Index m = 0; m < std::ssize(machines_); ++m) sums.of(r)[m * sums.lanes()] = again.of(0)[m];
+    for (Index m = 0; m < machines_.size(); ++m) sums.of(r)[m * sums.lanes()] = again.of(0)[m];
   }
 
-  const std::vector<Machine>& machines_;
+  const MachineTable& machines_;
   const KernelMatrix& matrix_;
   Indices points_;
-  bool uses_self_;
+
   std::vector<double> biases_;
   std::optional<LinearForms> linear_;
   std::optional<CoefficientMatrix> coefficients_;  ///< For several machines,
+  std::optional<TableCoefficients> in_table_;      ///< for very many,
   Buffer<double> weights_;                         ///< or for one.
   PackedSupport columns_;
   bool is_guarded_ = false;

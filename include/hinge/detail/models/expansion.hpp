@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
@@ -18,10 +19,21 @@ class Expansion {
  public:
   /// `support` owns the scaled rows support_rows(machines). A precomputed kernel has none.
   template <Deferred = void>
-  Expansion(std::vector<Machine> machines, ErasedKernel kernel, Samples support,
-            const Layout& layout, Scaling scaling, int threads = 0);
+  Expansion(MachineTable machines, ErasedKernel kernel, Samples support, const Layout& layout,
+            Scaling scaling, int threads = 0);
 
-  const std::vector<Machine>& machines() const { return machines_; }
+  const MachineTable& table() const { return machines_; }
+
+  /// The table is unpacked when this is first called.
+  const std::vector<Machine>& machines() const {
+    std::call_once(unpacking_, [&] {
+      std::vector<Machine> all(machines_.size());
+      for (Index m = 0; m < machines_.size(); ++m) all[m] = machines_[m];
+      unpacked_ = std::move(all);
+    });
+    return unpacked_;
+  }
+
   const std::vector<Index>& support_rows() const { return support_rows_; }
   const ErasedKernel& kernel() const { return kernel_; }
   const Samples& support() const { return support_; }
@@ -33,7 +45,7 @@ class Expansion {
   /// The w of each of some linear machines, as a row.
   Samples weights(std::span<const Machine> machines) const {
     require(kernel_.type() == KernelType::Linear, {"only a linear model has weights"});
-    const ColumnMap map = any_keeps_weights(machines_) ? ColumnMap() : ColumnMap::of(support_);
+    const ColumnMap map = machines_.keeps_weights() ? ColumnMap() : ColumnMap::of(support_);
     SparseRows rows;
     for (const Machine& machine : machines) {
       const bool kept = !machine.weights.empty();
@@ -51,7 +63,9 @@ class Expansion {
   void evaluate(const Samples& x, int threads, DecisionSink sink) const;
 
  private:
-  std::vector<Machine> machines_;
+  MachineTable machines_;
+  mutable std::once_flag unpacking_;
+  mutable std::vector<Machine> unpacked_;
   std::vector<Index> support_rows_;
   ErasedKernel kernel_;
   Samples support_;
@@ -63,7 +77,7 @@ class Expansion {
 };
 
 template <Deferred>
-Expansion::Expansion(std::vector<Machine> machines, ErasedKernel kernel, Samples support,
+Expansion::Expansion(MachineTable machines, ErasedKernel kernel, Samples support,
                      const Layout& layout, Scaling scaling, int threads)
     : machines_(std::move(machines)),
       support_rows_(detail::support_rows(machines_)),
@@ -73,7 +87,7 @@ Expansion::Expansion(std::vector<Machine> machines, ErasedKernel kernel, Samples
       scaling_(std::move(scaling)) {
   Arena::of_this_thread();  // so that not even the first prediction allocates
   // With w at hand the support vectors are not needed, and the matrix only gives K(x, x).
-  matrix_ = kernel_.matrix(any_keeps_weights(machines_) ? Samples() : support_, threads);
+  matrix_ = kernel_.matrix(machines_.keeps_weights() ? Samples() : support_, threads);
   points_ = all_indices(matrix_->size());
   evaluator_.emplace(machines_, *matrix_, support_rows_, points_, true, threads);
 }

@@ -6,22 +6,11 @@
 #include <vector>
 
 #include "hinge/detail/compute/linear_matrix.hpp"
-#include "hinge/models/machine.hpp"
+#include "hinge/detail/models/machine_table.hpp"
 #include "hinge/models/recipe.hpp"
 
 // What a model's machines have in common: their support vectors, and the classes that they decide.
 namespace hinge::detail {
-
-/// Whether training kept w, so that the support vectors are not needed to predict.
-inline bool any_keeps_weights(const std::vector<Machine>& machines) {
-  return std::ranges::any_of(machines,
-                             [](const Machine& machine) { return !machine.weights.empty(); });
-}
-
-/// Whether a decision value has a term in K(x, x).
-inline bool any_uses_self(const std::vector<Machine>& machines) {
-  return std::ranges::any_of(machines, [](const Machine& each) { return each.self_weight != 0; });
-}
 
 /// Whether a w for each machine takes about as little memory as the data. With thousands of pairs
 /// of classes over a wide vocabulary, it does not.
@@ -30,21 +19,22 @@ inline bool weights_are_compact(Index machines, const Samples& x, const ColumnMa
 }
 
 /// The training rows that any machine uses, ascending.
-inline std::vector<Index> support_rows(const std::vector<Machine>& machines) {
+inline std::vector<Index> support_rows(const MachineTable& machines) {
   Index end = 0;
-  Index terms = 0;
-  for (const Machine& machine : machines) {
-    if (!machine.rows.empty()) end = std::max(end, machine.rows.back() + 1);
-    terms += std::ssize(machine.rows);
+  for (Index m = 0; m < machines.size(); ++m) {
+    if (const auto own = machines.terms(m).rows; !own.empty())
+      end = std::max<Index>(end, own.back() + 1);
   }
   std::vector<Index> rows;
-  if (end > 64 * terms) {  // A mark for every row would be out of proportion to the model.
-    for (const Machine& machine : machines) rows.append_range(machine.rows);
+  if (end >
+      64 * machines
+               .count_terms()) {  // A mark for every row would be out of proportion to the model.
+    for (Index m = 0; m < machines.size(); ++m) rows.append_range(machines.terms(m).rows);
     return sorted_distinct(std::move(rows));
   }
   std::vector<char> used(end);
-  for (const Machine& machine : machines) {
-    for (const Index row : machine.rows) used[row] = 1;
+  for (Index m = 0; m < machines.size(); ++m) {
+    for (const int row : machines.terms(m).rows) used[row] = 1;
   }
   rows.reserve(std::ranges::count(used, 1));
   for (Index row = 0; row < std::ssize(used); ++row) {
@@ -86,12 +76,6 @@ inline void keep_weights(Machine& machine, const LinearMatrix& matrix, const std
   if (machine.weights.empty()) machine.weight_columns = {0}, machine.weights = {0};
 }
 
-/// The classes on a machine's two sides; the negative one is -1 for all the rest.
-struct Sides {
-  int positive;
-  int negative;
-};
-
 inline Index machines_needed(Index classes, Multiclass strategy) {
   return strategy == Multiclass::OneVsAll && classes > 2 ? classes : classes * (classes - 1) / 2;
 }
@@ -99,6 +83,7 @@ inline Index machines_needed(Index classes, Multiclass strategy) {
 /// A classifier's machines in order: (1, 0), (2, 0), ..., (2, 1), ...; or each against the rest.
 inline std::vector<Sides> sides_of(int classes, Multiclass strategy) {
   std::vector<Sides> sides;
+  sides.reserve(machines_needed(classes, strategy));
   for (int first = 0; first < classes; ++first) {
     if (strategy == Multiclass::OneVsAll && classes > 2) {
       sides.push_back({first, -1});

@@ -130,7 +130,7 @@ class Path {
   }
 
   /// The held-out rows are rows of the kernel matrix, so a fold needs no model of its own.
-  void evaluate(const std::vector<Machine>& machines, DecisionSink sink) const {
+  void evaluate(const MachineTable& machines, DecisionSink sink) const {
     const std::vector<Index> support = support_rows(machines);
     const Evaluator evaluator(machines, *data_.matrix, support, support, false, monitor_.threads());
     parallel_chunks(std::ssize(held_out_), evaluator.batch_size(), monitor_.threads(),
