@@ -124,6 +124,12 @@ def memory_under(allowed):
     return lambda result, _: (f"{allowed / 2**20:.0f} MB", result["hinge"]["bytes"] <= allowed)
 
 
+def fits_narrow(result, results):
+    """Such cheap kernel values are not cached, so the cache does not count."""
+    facts = result["facts"]
+    return memory_under(2.5 * facts["data_bytes"] + 100 * facts["rows"])(result, results)
+
+
 def fits_memory(result, _):
     facts = result["facts"]
     allowed = 2.5 * facts["data_bytes"] + facts["cache_mb"] * 2**20

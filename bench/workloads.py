@@ -10,7 +10,7 @@ from contenders import (BUILTIN_RBF, GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBS
                         programs)
 from datasets import (clusters, documents, fashion, many_classes, public, standardise, table,
                       test_input, waves)
-from targets import (faster, few_passes, fits_memory, linear_from, memory_under, memory_within,
+from targets import (faster, few_passes, fits_memory, fits_narrow, linear_from, memory_under, memory_within,
                      no_allocation, optimum, per_value, reads_at, same_optimum, scales, share_of_peak)
 
 
@@ -139,6 +139,7 @@ SECTIONS = [
     ]),
     Section("memory", "Memory, with a 100 MB cache", [
         Row("memory-sparse", "w8a", w8a, [], fits_memory, c=8, gamma=0.05, cache_mb=100),
+        Row("memory-narrow", "skin", skin, [], fits_narrow, c=10, gamma=0.33, cache_mb=100),
         Row("memory-binary", "Fashion-MNIST, 10,000 rows, two classes", fashion2.first(10_000), [], fits_memory, cache_mb=100, **FASHION),
         Row("memory-classes", "Fashion-MNIST, 20,000 rows, ten classes", fashion.first(20_000), [], fits_memory, cache_mb=100, **FASHION),
     ]),
@@ -160,6 +161,7 @@ SECTIONS = [
         Row("lambda", "Laplacian kernel as a lambda, generated", overlap.first(5000), [SKLEARN], faster(3), kernel="lambda", gamma=0.05),
         Row("c-1e4", "C 10⁴, generated", clusters(4000, features=6, spread=0.4), SMALL, faster(1), c=1e4, gamma=0.2),
         Row("c-1e6", "C 10⁶, generated", clusters(1000, features=6, spread=0.4), SMALL, faster(1), c=1e6, gamma=0.2),
+        Row("stiff", "abalone, ε-SVR, C 32,768, γ 8, on one core", abalone, [], method="svr", c=32768, gamma=8, threads=1),
         Row("gamma-small", "γ 10⁻⁵, generated", overlap, ALL, faster(1), c=100, gamma=1e-5),
         Row("gamma-large", "γ 100, generated", overlap.first(6000), ALL, faster(1), gamma=100),
         Row("imbalance", "one row in 200 positive, generated", clusters(40_000, spread=0.9, shares=[0.995, 0.005]), ALL, faster(1), c=10, gamma=0.05),

@@ -21,7 +21,11 @@ struct ModelParts {
         layout(model.layout()),
         scales(model.scaling().columns()),
         machines(model.machines()),
-        support(detail::store_support(model.expansion()->support())) {}
+        support(detail::store_support(model.expansion()->support())) {
+    // Training stores nearly full rows densely, but a file may hold them either way.
+    if (layout.sparse)
+      support = detail::store_support(detail::as_samples(model.sparse_support_vectors()));
+  }
 
   std::string description() const {
     detail::ByteWriter writer;

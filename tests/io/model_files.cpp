@@ -181,6 +181,11 @@ TEST_CASE("The checksum is XXH64") {
                                           {32, 0xcc6b8aaada790b2d},  {63, 0xbf9f0ba3cf95b28a},
                                           {1000, 0x128da10cfbdc59d9}};
   for (const auto& [size, sum] : sums) CHECK(detail::checksum(bytes.substr(0, size)) == sum);
+  for (const std::size_t step : {1, 7, 32, 45}) {
+    detail::Checksum in_pieces;
+    for (std::size_t at = 0; at < bytes.size(); at += step) in_pieces.add(bytes.substr(at, step));
+    CHECK(in_pieces.value() == sums.at(1000));
+  }
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Outcome attempt(const TrainingProblem& problem) {
   const auto elapsed = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  // A hang fails, and does not block. A time limit changes the solver's way, so only half have one.
+  // A hang fails, and does not block. A time limit trains on samples first, so only half have one.
   Options options{.threads = 1, .cancelled = [&] { return elapsed() > 60; }};
   if (problem.x.rows() % 2 == 0) options.max_seconds = 60;
   const auto train_on = [&](const auto& x) {

@@ -31,12 +31,30 @@ TEST_CASE("A fit that has a time limit and is stopped early still scores nearly 
     data.y[i] = 2 * i < rows ? -1 : 1;  // Sorted by class, as many files are.
     data.x(i, 0) += data.y[i];
   }
-  // A limit on iterations makes the stop the same on any machine.
-  const Index iterations = GENERATE(1500, 3000, 6000);
-  const auto model = train(SoftMargin{}, Rbf{0.1}, data.x, data.y,
-                           {.max_iterations = iterations, .max_seconds = 1e6});
-  REQUIRE(model.report().status == Status::IterationLimit);
+  // Cancelling part of the way through one sample makes the stop the same on any machine.
+  const Index finished = GENERATE(1, 4);
+  const Recipe recipe = GENERATE(recipe_of(SoftMargin{}), recipe_of(NuSvm{0.45}));
+  bool stop = false;
+  const auto watch = [&](const Progress& now) {
+    stop |= now.solved >= finished && now.iterations > 300;
+  };
+  const auto model =
+      train_any(recipe, Rbf{0.1}, data.x, data.y,
+                {.max_seconds = 1e6, .progress = watch, .cancelled = [&] { return stop; }})
+          .as<Classifier<Eigen::VectorXd>>();
+  REQUIRE(model.report().status == Status::Cancelled);
   CHECK((model.predict(data.x).array() == data.y.array()).count() > rows * 82 / 100);
+}
+
+TEST_CASE("A fit of many classes that has a time limit is stopped with every machine trained") {
+  const Synthetic data = clouds(12'000, 4, 4);
+  bool stop = false;
+  const auto watch = [&](const Progress& now) { stop |= now.solved > 7; };
+  const auto model = train(
+      SoftMargin{}, Rbf{}, data.x, data.y,
+      {.threads = 1, .max_seconds = 1e6, .progress = watch, .cancelled = [&] { return stop; }});
+  REQUIRE(model.report().status == Status::Cancelled);
+  for (const Machine& machine : model.machines()) CHECK(!machine.rows.empty());
 }
 
 }  // namespace hinge::test

@@ -98,6 +98,15 @@ class Scaling {
     require(filled <= std::max(Index{1} << 27U, 16 * x.stored_values()),
             {"this scaling would fill sparse data with ", filled,
              " values; use one that only divides, such as max-abs"});
+    const Index width =
+        std::max(x.cols(), shifted_.empty() ? 0 : Index{shifted_.back().column} + 1);
+    if (detail::is_smaller_dense(std::max(filled, x.stored_values()), x.rows(), width)) {
+      return detail::Samples::dense<double>(x.rows(), width, threads, [&](Index i, double* out) {
+        std::fill_n(out, width, 0.0);
+        for (const ColumnScale& scale : shifted_) out[scale.column] = clamped(scale(0));
+        x.row(i).walk([&](Index column, double value) { out[column] = (*this)(column, value); });
+      });
+    }
     detail::SparseRows scaled;
     x.for_each_row(threads, [&](Index i) {
       detail::Scratch<double> values(room_for(x.row(i)));
@@ -107,8 +116,7 @@ class Scaling {
       });
       scaled.end_row();
     });
-    const Index end = shifted_.empty() ? 0 : Index{shifted_.back().column} + 1;
-    return {std::move(scaled), std::max(x.cols(), end)};
+    return {std::move(scaled), width};
   }
 
  private:

@@ -50,7 +50,7 @@ class TrainingTasks {
     totals_.resize(classes);
     for (Index i = 0; i < std::ssize(targets.weights); ++i) {
       if (targets.weights[i] == 0) continue;
-      members_[targets.classes.of_row[i]].push_back(i);
+      if (!share_rows()) members_[targets.classes.of_row[i]].push_back(i);
       totals_[targets.classes.of_row[i]] += targets.weights[i];
     }
     weigh_classes(options.class_weights);
@@ -60,6 +60,7 @@ class TrainingTasks {
   const Options& options() const { return options_; }
   const detail::Sides& sides(Index t) const { return sides_[t]; }
   Index classes() const { return std::ssize(members_); }
+  /// The rows of a class, if tasks do not share all rows.
   const std::vector<Index>& members(int label) const { return members_[label]; }
   /// Whether weights do more than leave rows out.
   bool weighted() const { return weighted_; }

@@ -44,12 +44,11 @@ class DualSolver : detail::NonCopyable {
     budget.run([&] { optimise(problem, std::move(start), unit, budget); });
     if (solution_.gradient.size() != problem.variables.size()) throw detail::Interrupted();
     if (solution_.report.status != budget.status()) summarise(problem, unit, budget);
-    split_.report.duality_gap = solution_.report.duality_gap =
-        detail::duality_gap(problem, solution_);
-    return solution();
+    solution_.report.duality_gap = detail::duality_gap(problem, solution_);
+    return publish();
   }
 
-  /// Where the last call ended, even if it threw.
+  /// Where the last call ended. If it threw, this is what its unit was last measured on.
   const DualSolution& solution() const { return merged_ ? split_ : solution_; }
 
   const detail::KernelMatrix& matrix() const { return cache_.matrix(); }
@@ -117,6 +116,13 @@ class DualSolver : detail::NonCopyable {
     }
   }
 
+  /// Makes solution() current.
+  const DualSolution& publish() {
+    split_ = {};
+    if (merged_) split_ = merged_->split(solution_);
+    return solution();
+  }
+
   /// Brings the solution's figures up to date, and returns the size of the tolerance's unit.
   double summarise(const DualProblem& problem, const ToleranceUnit& unit,
                    const detail::Budget& budget) {
@@ -125,9 +131,8 @@ class DualSolver : detail::NonCopyable {
             {"the kernel gives a value that is not a number"});
     solution_.report.status = budget.status();
     solution_.report.iterations = budget.used();
-    if (merged_) split_ = merged_->split(solution_);
-    const double size = unit.measure ? unit.measure(solution()) : unit.size;
-    split_.target = solution_.target = tolerance() * size;
+    const double size = unit.measure ? unit.measure(publish()) : unit.size;
+    solution_.target = tolerance() * size;
     return size;
   }
 
@@ -166,11 +171,7 @@ class DualSolver : detail::NonCopyable {
     threads().check_deadline();
     detail::Subproblem all(problem, solution_.values, solution_.gradient);
     const Index before = budget.used();
-    if (monitor_.options().max_seconds && detail::largest_size(solution_.values) == 0) {
-      decomposition_.run_on_growing_samples(all, aim, budget);
-    } else {
-      decomposition_.run(all, aim, budget);
-    }
+    decomposition_.run(all, aim, budget);
     if (budget.used() == before && budget.status() != Status::Converged) return;
     for (Index v = 0; v < all.size(); ++v) {
       const auto& [point, linear, lower, upper, group] = problem.variables[v];

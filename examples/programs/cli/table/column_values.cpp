@@ -18,8 +18,7 @@ void ColumnValues::add(Table& table) {
   if (known == code_of_.end() && !all_words_) {
     if (const std::optional<double> number = table.number(column_)) {
       if (!is_bare_number(cell)) check_currency(table, cell);
-      if (std::ssize(codes_) == row) numbers_.resize(row);
-      numbers_.push_back(*number);
+      numbers_->at(row, slot_) = *number;
       sum_ += *number;
       if (number_count_++ == 0) first_number_ = {std::string(cell), table.line()};
       return;

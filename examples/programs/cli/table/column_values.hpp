@@ -1,11 +1,11 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "table/number_grid.hpp"
 #include "table/table.hpp"
 #include "text.hpp"
 
@@ -20,10 +20,11 @@ class ColumnValues {
     Index count = 0;
   };
 
-  /// If `all_words`, numbers too are kept as text.
-  ColumnValues(Index column, bool all_words) : column_(column), all_words_(all_words) {}
+  /// Its numbers go in column `slot` of the grid. If `all_words`, they too are kept as text.
+  ColumnValues(Index column, bool all_words, NumberGrid& numbers, Index slot)
+      : column_(column), all_words_(all_words), numbers_(&numbers), slot_(slot) {}
 
-  /// Takes the cell of the table's current row.
+  /// Takes the cell of the table's current row, for which the grid has a row.
   void add(Table& table);
 
   Index column() const { return column_; }
@@ -39,7 +40,7 @@ class ColumnValues {
 
   bool is_word(Index row) const { return row < std::ssize(codes_) && codes_[row] >= 0; }
   int word_at(Index row) const { return codes_[row]; }
-  double number_at(Index row) const { return numbers_[row]; }
+  double number_at(Index row) const { return numbers_->at(row, slot_); }
 
   double mean() const { return sum_ / static_cast<double>(number_count_); }
 
@@ -49,12 +50,12 @@ class ColumnValues {
 
   Index column_;
   bool all_words_;
+  NumberGrid* numbers_;
+  Index slot_;
   Index rows_ = 0;
   Index number_count_ = 0;
   double sum_ = 0;
-  // Each ends at the last row of its kind, so a column of one kind pays for one.
-  std::deque<double> numbers_;
-  std::vector<int> codes_;
+  std::vector<int> codes_;  // It ends at the last word, so a column of numbers has none.
   std::vector<Word> words_;
   Word first_number_;
   Positions code_of_;  // Has each spelling of a word.

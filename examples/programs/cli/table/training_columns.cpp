@@ -54,17 +54,22 @@ TrainingColumns::TrainingColumns(Table& table, const ColumnOptions& options, boo
 }
 
 void TrainingColumns::read_cells(Table& table, const ColumnRoles& roles) {
+  feature_numbers = std::make_unique<NumberGrid>(std::max<Index>(1, std::ssize(roles.features)));
+  features.reserve(roles.features.size());
   for (const Index column : roles.features)
-    features.emplace_back(column, roles.categorical[column]);
-  if (roles.weight) weight.emplace(*roles.weight, false);
+    features.emplace_back(column, roles.categorical[column], *feature_numbers,
+                          std::ssize(features));
+  if (roles.weight) weight.emplace(*roles.weight, false, *other_numbers, 1);
   std::optional<ColumnValues> label_as_text;
   if (roles.label) {
-    label.emplace(*roles.label, roles.categorical[*roles.label]);
-    label_as_text.emplace(*roles.label, true);
+    label.emplace(*roles.label, roles.categorical[*roles.label], *other_numbers, 0);
+    label_as_text.emplace(*roles.label, true, *other_numbers, 0);
   }
   if (!table.next()) refuse("{} has a header but no rows", table.file());
   for (bool more = true; more; more = table.next()) {
     lines.push_back(table.line());
+    feature_numbers->add_row();
+    other_numbers->add_row();
     for (ColumnValues& values : features) values.add(table);
     if (weight) weight->add(table);
     if (label) label->add(table);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,7 +14,10 @@ namespace hinge::cli {
 struct TrainingColumns {
   TrainingColumns(Table& table, const ColumnOptions& options, bool needs_labels);
 
-  std::vector<ColumnValues> features;  ///< At least one.
+  std::unique_ptr<NumberGrid> feature_numbers;
+  std::unique_ptr<NumberGrid> other_numbers =
+      std::make_unique<NumberGrid>(2);  ///< The label's and the weight's.
+  std::vector<ColumnValues> features;   ///< At least one.
   std::optional<ColumnValues> label;
   std::optional<ColumnValues> weight;
   std::vector<Index> lines;        ///< Where each row starts.

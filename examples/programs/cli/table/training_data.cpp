@@ -29,11 +29,12 @@ struct SortedWords {
   std::vector<int> position;  // For each word's code.
 };
 
-/// Adds the columns to the schema, and fills x from them.
-void encode_features(const std::vector<ColumnValues>& features, const Table& table,
-                     TrainingData& data) {
+/// Adds the columns to the schema, and moves their cells into x.
+void encode_features(const std::vector<ColumnValues>& features, NumberGrid& numbers,
+                     const Table& table, TrainingData& data) {
   const Index rows = features[0].rows();
   std::vector<Column>& columns = data.schema.columns;
+  columns.reserve(features.size());
   std::vector<std::vector<int>> positions(features.size());
   std::vector<std::string> encoded;
   for (const ColumnValues& values : features) {
@@ -62,6 +63,7 @@ void encode_features(const std::vector<ColumnValues>& features, const Table& tab
   x.resize(rows, data.schema.features());
   x.reserve(entries);
   for (Index row = 0; row < rows; ++row) {
+    numbers.release_before(row);
     x.startVec(row);
     for (Index k = 0, first = 0; k < std::ssize(columns); first += columns[k++].features()) {
       const ColumnValues& values = features[k];
@@ -108,7 +110,7 @@ void read_table(Table& table, const ColumnOptions& options, bool needs_labels, T
   for (Index column = 0; column < table.columns(); ++column) {
     if (!table.is_row_numbers(column)) data.schema.order.push_back(table.names()[column]);
   }
-  encode_features(columns.features, table, data);
+  encode_features(columns.features, *columns.feature_numbers, table, data);
   if (columns.label) encode_labels(*columns.label, table, data);
   data.lines = std::move(columns.lines);
   if (columns.weight) take_weights(*columns.weight, table, data);

@@ -38,11 +38,15 @@ class Encoding {
         head_(map_.size()),
         centre_(head_) {
     choose_storage(x);
-    norms_.resize(x.rows());
-    parallel_chunks(x.rows(), x.rows_per_chunk(), threads, [&](Index first, Index count) {
-      for (Index i = first; i < first + count; ++i) norms_[i] = x.counts(i) ? norm_of(x.row(i)) : 0;
+    const Index chunk = x.rows_per_chunk();
+    std::vector<double> largest(ceil_div(x.rows(), chunk));
+    parallel_chunks(x.rows(), chunk, threads, [&](Index first, Index count) {
+      double norm = 0;
+      for (Index i = first; i < first + count; ++i)
+        norm = std::max(norm, x.counts(i) ? norm_of(x.row(i)) : 0);
+      largest[first / chunk] = norm;
     });
-    for (const double norm : norms_) largest_norm_ = std::max(largest_norm_, norm);
+    for (const double norm : largest) largest_norm_ = std::max(largest_norm_, norm);
     const ProfileSamples profile(formula_, largest_norm_);
     if (formula_.traits.is_distance) avoid_cancellation(x, profile);
     if (form_ == Form::Sparse) split_columns(x, threads);
@@ -53,8 +57,13 @@ class Encoding {
   Form form() const { return form_; }
   const Estimates& estimates() const { return estimates_; }
 
-  /// Each row's Formula::norm, measured from the centre; 0 for a row that does not count.
-  const std::vector<double>& norms() const { return norms_; }
+  /// A row's Formula::norm, measured from the centre.
+  double norm_of(const Row& row) const {
+    if (!has_centre_) return formula_.norm(row);
+    Scratch<double> values(head_);
+    const double unseen = write_dense(row, true, values.data());
+    return unseen + formula_.norm(Row::of(values.data(), head_));
+  }
 
   /// The slots below `head` are held densely. The `tail` others are rare, and are held as lists.
   Index head() const { return head_; }
@@ -130,13 +139,6 @@ class Encoding {
     if (head_ > few_features && 4 * row_entries_ < static_cast<double>(head_)) form_ = Form::Sparse;
     has_centre_ = formula_.traits.shift_invariant && form_ != Form::Sparse;
     for (double& value : centre_) value = has_centre_ ? value / seen : 0;
-  }
-
-  double norm_of(const Row& row) const {
-    if (!has_centre_) return formula_.norm(row);
-    Scratch<double> values(head_);
-    const double unseen = write_dense(row, true, values.data());
-    return unseen + formula_.norm(Row::of(values.data(), head_));
   }
 
   /// The total size of the terms that make up a sum, which its rounding is in proportion to.
@@ -252,7 +254,7 @@ class Encoding {
   ColumnMap map_;
   Index head_;
   std::vector<double> centre_;
-  std::vector<double> norms_;
+
   Form form_ = Form::Direct;
   bool has_centre_ = false;
   double row_entries_ = 0;

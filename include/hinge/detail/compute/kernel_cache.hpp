@@ -74,7 +74,8 @@ class KernelCache {
   void set_precision(Precision precision, Index variables) {
     if (precision != precision_) cache_.reset({}, 0, 1);
     precision_ = precision;
-    caches_ = matrix_.as_linear() == nullptr && cost() > least_cached_cost(variables);
+    caches_ = matrix_.estimates().vectorised ? cost() > least_cached_cost(variables)
+                                             : matrix_.is_expensive(precision);
   }
 
   /// Says which distinct points the coming products concern. Shorter rows let more of them fit.

@@ -54,7 +54,7 @@ class LinearMatrix final : public KernelMatrix {
   }
 
   void self_values(const Batch& batch, double* out) const override {
-    for (const Index i : batch.own) *out++ = encoding_.norms()[i];
+    for (const Index i : batch.own) *out++ = encoding_.norm_of(row(i));
   }
 
   void multiply(Indices rows, WeightedPoints sum, double* out, Access access) const override {

@@ -20,32 +20,56 @@ class PointSet {
   PointSet() = default;
 
   PointSet(const Encoding& encoding, const Samples& x, Indices rows, Threads threads = 1)
-      : points_(rows.size()) {
+      : width_(static_cast<int>(encoding.head())), offsets_(rows.size()) {
     const bool sparse = encoding.form() == Form::Sparse;
-    const bool thinned = sparse && !x.is_sparse();  // room for whole rows would be mostly unused
-    std::vector<Index> starts(rows.size() + 1);
-    for (Index i = 0; i < std::ssize(rows); ++i) {
+    if (sparse) extents_.resize(rows.size() + 1);
+    for (Index i = 0; sparse && i < std::ssize(rows); ++i) {
       if (i % 4096 == 0) threads.check_deadline();
       const Row row = x.row(rows[i]);
-      Index room = thinned ? 0 : encoding.room_for(row);
-      if (thinned) row.for_each([&](Index, double value) { room += value != 0 ? 1 : 0; });
-      starts[i + 1] = starts[i] + room;
+      // Room for the whole of a dense row would be mostly unused.
+      Index room = row.sparse ? row.size : 0;
+      if (!row.sparse) row.for_each([&](Index, double value) { room += value != 0 ? 1 : 0; });
+      extents_[i + 1].start = extents_[i].start + room;
     }
-    values_ = Buffer<T>(starts.back());
-    if (sparse) slots_ = Buffer<int>(starts.back());
+    values_ = Buffer<T>(start(std::ssize(rows)));
+    if (sparse) slots_ = Buffer<int>(start(std::ssize(rows)));
     parallel_chunks(std::ssize(rows), x.rows_per_chunk(), threads, [&](Index first, Index count) {
       for (Index i = first; i < first + count; ++i) {
-        points_[i] =
-            encoding.encode(x.row(rows[i]), starts[i + 1] - starts[i], values_.data() + starts[i],
-                            sparse ? slots_.data() + starts[i] : nullptr);
+        const Point<T> point =
+            encoding.encode(x.row(rows[i]), start(i + 1) - start(i), values_.data() + start(i),
+                            sparse ? slots_.data() + start(i) : nullptr);
+        offsets_[i] = point.offset;
+        if (sparse) extents_[i].head = point.head, extents_[i].size = point.size;
       }
     });
   }
 
-  const std::vector<Point<T>>& points() const { return points_; }
+  bool empty() const { return offsets_.empty(); }
+
+  Point<T> operator[](Index i) const {
+    if (extents_.empty()) return {values_.data() + start(i), nullptr, width_, width_, offsets_[i]};
+    return {values_.data() + start(i), slots_.data() + start(i), extents_[i].head, extents_[i].size,
+            offsets_[i]};
+  }
+
+  std::vector<Point<T>> gather(Indices chosen) const {
+    std::vector<Point<T>> points(chosen.size());
+    for (std::size_t k = 0; k < chosen.size(); ++k) points[k] = (*this)[chosen[k]];
+    return points;
+  }
 
  private:
-  std::vector<Point<T>> points_;
+  struct Extent {
+    Index start = 0;
+    int head = 0;
+    int size = 0;
+  };
+
+  Index start(Index i) const { return extents_.empty() ? i * width_ : extents_[i].start; }
+
+  int width_ = 0;
+  std::vector<Extent> extents_;  ///< Of sparse points. Dense ones all have the same width.
+  std::vector<T> offsets_;
   Buffer<T> values_;
   Buffer<int> slots_;
 };
@@ -60,10 +84,12 @@ class PackedColumns final : public Columns {
         encoding_(encoding),
         x_(x),
         stored_(stored),
-        panels_(encoding,
-                stored != nullptr ? gather(stored->points(), points)
-                                  : PointSet<T>(encoding, x, points, threads).points(),
-                threads) {}
+        panels_(
+            encoding,
+            stored != nullptr
+                ? stored->gather(points)
+                : PointSet<T>(encoding, x, points, threads).gather(all_indices(std::ssize(points))),
+            threads) {}
 
   void fill(const Batch& batch, double* out) const override {
     with_points(batch, [&](Points<T> points) { panels_.fill(points, out); });
@@ -93,7 +119,7 @@ class PackedColumns final : public Columns {
     std::array<Point<T>, max_streamed> points;
     for (Index r = 0, at = 0; r < batch.size(); ++r) {
       if (is_stored) {
-        points[r] = stored_->points()[batch.own[r]];
+        points[r] = (*stored_)[batch.own[r]];
         continue;
       }
       const Row row = batch.row(x_, r);
@@ -135,7 +161,7 @@ class VectorMatrix final : public KernelMatrix {
     for_each_column(data().row(i), data().row(j),
                     [&](double x, double z, Index) { terms += std::abs(formula.term(x, z)); });
     if (formula.traits.is_distance && encoding_.form() != Form::Direct)
-      terms = encoding_.norms()[i] + encoding_.norms()[j];
+      terms = encoding_.norm_of(data().row(i)) + encoding_.norm_of(data().row(j));
     // The slope is measured over a step long enough for the profile's own rounding not to show.
     const double error = encoding_.double_error(terms);
     const double step = std::max(error, 1e-7 * std::abs(sum));
@@ -152,7 +178,7 @@ class VectorMatrix final : public KernelMatrix {
   std::unique_ptr<Columns> pack(PointSet<T>& stored, Indices points, const Access& access) const {
     if (!access.once) {
       const std::lock_guard lock(encoding_once_);
-      if (stored.points().empty())
+      if (stored.empty())
         stored = PointSet<T>(encoding_, data(), all_indices(size()), access.threads);
     }
     return std::make_unique<PackedColumns<T>>(encoding_, data(), access.once ? nullptr : &stored,

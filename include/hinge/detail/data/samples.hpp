@@ -39,6 +39,12 @@ struct SparseRows {
   }
 };
 
+/// A sparse value takes 12 bytes with its column, and a dense one 8.
+inline bool is_smaller_dense(Index values, Index rows, Index columns) {
+  return 12 * static_cast<double>(values) >
+         8 * static_cast<double>(rows) * static_cast<double>(columns);
+}
+
 /// An immutable list of samples that is cheap to copy: a dense or sparse matrix, or objects of a
 /// user's type. It shares ownership of them or, if it has no owner, views the caller's memory.
 class Samples {
@@ -167,7 +173,7 @@ class Samples {
     return flipped;
   }
 
-  /// A copy of the given rows that owns its values.
+  /// A copy of the given rows that owns its values. Sparse rows that are nearly full become dense.
   Samples select(Indices chosen, int threads = 1) const {
     if (holds_objects_) {
       std::vector<std::any> objects;
@@ -178,7 +184,13 @@ class Samples {
       return first_.floats != nullptr ? select_dense<float>(chosen, threads)
                                       : select_dense<double>(chosen, threads);
     }
+    Index values = 0;
+    for (const Index i : chosen) values += row(i).size;
+    if (is_smaller_dense(values, std::ssize(chosen), cols_))
+      return select_dense<double>(chosen, threads);
     SparseRows copy;
+    copy.columns.reserve(values);
+    copy.values.reserve(values);
     for (const Index i : chosen) {
       row(i).walk([&](Index column, double value) { copy.add(column, value); });
       copy.end_row();
@@ -191,9 +203,10 @@ class Samples {
   Samples select_dense(Indices chosen, int threads) const {
     const auto copy_row = [&](Index i, T* out) {
       const Row source = row(chosen[i]);
-      for (Index k = 0; k < source.size; ++k) out[k] = static_cast<T>(source[k]);
+      if (source.sparse) std::fill_n(out, cols_, T{0});
+      source.walk([&](Index column, double value) { out[column] = static_cast<T>(value); });
     };
-    return dense<T>(std::ssize(chosen), first_.size, threads, copy_row);
+    return dense<T>(std::ssize(chosen), cols_, threads, copy_row);
   }
 
   Row first_;

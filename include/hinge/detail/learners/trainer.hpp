@@ -3,10 +3,12 @@
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "hinge/detail/learners/planner.hpp"
+#include "hinge/detail/learners/sampling.hpp"
 #include "hinge/detail/learners/warm_start.hpp"
 #include "hinge/models/any_model.hpp"
 
@@ -119,15 +121,15 @@ struct FittedMachines {
   bool regresses;
 };
 
-/// Fits every task's machine, in whichever process the scheduler gives it to.
+/// Fits every task's machine, in whichever process the scheduler gives it to. `earlier` has a
+/// machine to start from for each task, or is empty.
 inline FittedMachines fit_machines(const Learner& learner, const TrainingData& data,
-                                   const TrainingTasks& tasks, Monitor& monitor) {
+                                   const Targets& targets, const TrainingTasks& tasks,
+                                   std::span<const Machine* const> earlier, Monitor& monitor) {
   const Options& options = learner.options;
-  const Trainer trainer(learner, data, learner.targets, tasks, learner.calibration.has_value(),
-                        monitor);
-  const auto earlier = earlier_machines(options.warm_start, tasks, learner.targets.classes);
+
+  const Trainer trainer(learner, data, targets, tasks, learner.calibration.has_value(), monitor);
   FittedMachines fitted(learner, tasks.size());
-  monitor.expect(tasks.size());
   constexpr Index most_unpacked = 16384;
   parallel_chunks(tasks.size(), most_unpacked, 1, [&](Index first, Index count) {
     const std::vector<Indices> batches =
@@ -156,6 +158,57 @@ inline FittedMachines fit_machines(const Learner& learner, const TrainingData& d
   return fitted;
 }
 
+/// A sample may have no solution, though all the rows have one.
+inline std::optional<FittedMachines> fit_sample(const Learner& learner, const TrainingData& data,
+                                                int halvings,
+                                                std::span<const Machine* const> earlier,
+                                                Monitor& monitor) try {
+  const Targets sample = sample_of(learner.targets, halvings);
+  const TrainingTasks tasks(sample, learner.options);
+  learner.formulation.check(tasks);
+  return fit_machines(learner, data, sample, tasks, earlier, monitor);
+} catch (const NoSolution&) {
+  return std::nullopt;
+}
+
+/// Half way to the optimum, a model of noisy data may be worse than a guess, and some of its
+/// machines have not begun. So a fit that has a time limit goes through samples that double in
+/// size, each starting from the last, and a stop falls back to the last that was finished.
+inline FittedMachines fit_in_stages(const Learner& learner, const TrainingData& data,
+                                    const TrainingTasks& tasks, Monitor& monitor) {
+  const Options& options = learner.options;
+  // A linear model is useful from its first pass over the data, and a warm start from the outset.
+  const bool samples =
+      options.max_seconds && !options.warm_start.expansion && data.matrix->as_linear() == nullptr;
+  int halvings = 0;
+  for (Index t = 0; samples && t < tasks.size(); ++t) {
+    while (tasks.rows_in(t) >> halvings > 2 * Decomposition::one_block) ++halvings;
+  }
+  monitor.expect((halvings + 1) * tasks.size());
+  std::vector<const Machine*> earlier =
+      earlier_machines(options.warm_start, tasks, learner.targets.classes);
+  std::vector<Machine> starts(halvings > 0 ? tasks.size() : 0);
+  std::optional<FittedMachines> finished;
+  for (;; --halvings) {
+    std::optional<FittedMachines> fitted;
+    if (halvings == 0) {
+      fitted = fit_machines(learner, data, learner.targets, tasks, earlier, monitor);
+    } else {
+      fitted = fit_sample(learner, data, halvings, earlier, monitor);
+      if (!fitted) continue;
+    }
+    const Status status = fitted->machines.status();
+    if (status >= Status::TimeLimit && finished) {
+      finished->machines.set_status(status);
+      return std::move(*finished);
+    }
+    if (status >= Status::TimeLimit || halvings == 0) return std::move(*fitted);
+    earlier.resize(starts.size());
+    for (Index t = 0; t < tasks.size(); ++t) earlier[t] = &(starts[t] = fitted->machines[t]);
+    finished = std::move(fitted);
+  }
+}
+
 /// Copies the support vectors, and packs them for prediction.
 inline AnyModel assemble_model(const Learner& learner, TrainingData data, FittedMachines fitted) {
   const Options& options = learner.options;
@@ -163,6 +216,7 @@ inline AnyModel assemble_model(const Learner& learner, TrainingData data, Fitted
   data.matrix.reset();  // so that its memory and the model's are not needed at once
   Samples support =
       precomputed ? Samples() : data.x.select(support_rows(fitted.machines), options.threads);
+  data.x = {};
   const auto expansion = std::make_shared<const Expansion>(
       std::move(fitted.machines), std::move(data.kernel), std::move(support),
       learner.features.layout, std::move(data.scaling), options.threads);
@@ -206,7 +260,7 @@ AnyModel train_model(const Learner& learner) {
   };
   if (!learner.options.scheduler().all_complete(prepare, monitor))
     return unfitted_model(learner, tasks, monitor.status());
-  FittedMachines fitted = fit_machines(learner, data, tasks, monitor);
+  FittedMachines fitted = fit_in_stages(learner, data, tasks, monitor);
   return assemble_model(learner, std::move(data), std::move(fitted));
 }
 

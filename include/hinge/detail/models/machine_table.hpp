@@ -90,6 +90,17 @@ class MachineTable {
     rest.coefficients = std::vector<double>();
   }
 
+  void set_status(Status status) {
+    for (Record& record : records_) record.report.status = status;
+  }
+
+  /// The gravest reason for any machine to have stopped.
+  Status status() const {
+    Status gravest = Status::Converged;
+    for (const Record& record : records_) gravest = std::max(gravest, record.report.status);
+    return gravest;
+  }
+
   void push_back(const Machine& machine) {
     records_.emplace_back();
     set(size() - 1, machine);

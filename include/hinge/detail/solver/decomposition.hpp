@@ -46,17 +46,6 @@ class Decomposition {
     budget.run([&] { decompose(problem, target, budget); });
   }
 
-  /// The same for a problem that starts at 0, by way of random samples that double in size. Half
-  /// way to the optimum, a model of noisy data may be worse than a guess. So a stop falls back to
-  /// the last sample that was solved.
-  void run_on_growing_samples(Subproblem& problem, double target, Budget& budget) {
-    const double rough = std::max(target, violation(problem.extremes()) / sample_gain);
-    budget.run([&] {
-      grow(problem, rough, budget);
-      decompose(problem, target, budget);
-    });
-  }
-
  private:
   /// A round takes this many new violators. With fewer, the matrix products are inefficient. With
   /// more, each SMO step on the block costs more.
@@ -69,10 +58,8 @@ class Decomposition {
   static constexpr double active_set_gain = 40;
   static constexpr double shrinking_gain = 30;
 
-  /// The same for a wide round, which ends early so that new violators come in often, and for a
-  /// sample, whose model's score hardly changes after that.
+  /// The same for a wide round, which ends early so that new violators come in often.
   static constexpr double wide_round_gain = 3;
-  static constexpr double sample_gain = 20;
 
   /// A wide round's new violators, for each free variable.
   static constexpr Index violators_per_free = 2;
@@ -213,39 +200,10 @@ class Decomposition {
     rounds.holds_all_free = std::ssize(rounds.free) < room;
   }
 
-  /// Doubling the rows takes about four times as long, so a stop wastes at most three quarters.
-  void grow(Subproblem& problem, double target, Budget& budget) {
-    if (problem.size() <= one_block) return decompose(problem, target, budget);
-    const std::vector<Index> sample = random_half(problem);
-    Subproblem half = problem.subset(sample);
-    budget.run([&] { grow(half, target, budget); });
-    take_solved(problem, sample, half);
-
-    const std::vector<Index> all = all_indices(problem.size());
-    Subproblem whole = problem.subset(all);
-    run(whole, target, budget);
-    if (budget.status() == Status::Converged) take_solved(problem, all, whole);
-  }
-
-  /// One of each two neighbouring pairs of variables. A regression's pairs thus stay together.
-  static std::vector<Index> random_half(const Subproblem& problem) {
-    Random random(problem.size());
-    std::vector<Index> sample;
-    for (Index first = 0; first + 4 <= problem.size(); first += 4) {
-      const Index v = first + 2 * random.below(2);
-      sample.insert(sample.end(), {v, v + 1});
-    }
-    return sample;
-  }
-
   void shrink(Subproblem& problem, Indices active, double target, Budget& budget) {
     Subproblem part = problem.subset(active);
     run(part, target, budget);
-    take_solved(problem, active, part);
-  }
 
-  /// Takes the steps of a subset, and brings the other variables' gradient up to date.
-  void take_solved(Subproblem& problem, Indices active, const Subproblem& part) {
     problem.take_steps(active, part);
     std::vector<Index> rest;
     for (Index v = 0, k = 0; v < problem.size(); ++v) {

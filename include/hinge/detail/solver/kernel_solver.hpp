@@ -31,11 +31,12 @@ class KernelSolver final : public DualSolver {
              const ToleranceUnit& unit) override {
     policy_.emplace(matrix(), std::ssize(start), largest_bound_, !unit.measure);
     const bool single = policy_->allows_single(start, tolerance() * unit.size);
-    const std::vector<DualVariable> last = std::exchange(variables_, problem.variables);
+    const std::vector<Index> last_points = std::exchange(points_, points_of(problem));
+    const std::vector<double> last = std::exchange(linear_, linear_terms(problem));
     const std::vector<double> before = std::exchange(solution_.values, std::move(start));
-    constexpr auto point = &DualVariable::point;
+
     if (!before.empty() && (single || solution_.arithmetic == Arithmetic::Double) &&
-        std::ranges::equal(last, variables_, {}, point, point)) {
+        last_points == points_) {
       return rescale_gradient(problem, last, before);
     }
     sketch_gradient(problem);
@@ -43,7 +44,7 @@ class KernelSolver final : public DualSolver {
   }
 
   /// The start is a multiple of the last solution plus a remainder. Only that needs kernel values.
-  void rescale_gradient(const DualProblem& problem, const std::vector<DualVariable>& last,
+  void rescale_gradient(const DualProblem& problem, const std::vector<double>& last,
                         const std::vector<double>& before) {
     const std::vector<double>& values = solution_.values;
     const auto size = [](double value) { return std::abs(value); };
@@ -53,8 +54,7 @@ class KernelSolver final : public DualSolver {
     for (Index v = 0; v < std::ssize(rest); ++v) {
       const double difference = values[v] - ratio * before[v];
       rest[v] = std::abs(difference) > 1e-15 * std::abs(values[v]) ? difference : 0;
-      solution_.gradient[v] =
-          variables_[v].linear + ratio * (solution_.gradient[v] - last[v].linear);
+      solution_.gradient[v] = linear_[v] + ratio * (solution_.gradient[v] - last[v]);
     }
     noise_ *= std::abs(ratio);
     add_product(problem, rest, solution_.gradient);
@@ -65,7 +65,7 @@ class KernelSolver final : public DualSolver {
   /// gets a rough gradient first, unless the true one costs little more.
   void sketch_gradient(const DualProblem& problem) {
     solution_.gradient.clear();
-    if (!is_warm_ || std::ssize(variables_) <= max_packed || threads().deadline == nullptr) return;
+    if (!is_warm_ || std::ssize(points_) <= max_packed || threads().deadline == nullptr) return;
     threads().check_deadline();
     solution_.gradient = sketched_gradient(matrix(), problem, solution_.values, threads());
   }
@@ -74,9 +74,9 @@ class KernelSolver final : public DualSolver {
   /// cache in single: the steps that remain are small, and so are their errors.
   void recompute(const DualProblem& problem, Arithmetic arithmetic) {
     solution_.arithmetic = arithmetic;
-    std::vector<double> gradient = linear_terms(problem);
+    std::vector<double> gradient = linear_;
     if (arithmetic == Arithmetic::Corrected) {
-      matrix().multiply(points_of(problem), weights_of(problem, solution_.values), gradient.data(),
+      matrix().multiply(points_, weights_of(problem, solution_.values), gradient.data(),
                         once_in_double(threads()));
     } else {
       cache_.set_precision(arithmetic == Arithmetic::Single ? Precision::Single : Precision::Double,
@@ -94,11 +94,10 @@ class KernelSolver final : public DualSolver {
     if (largest_size(change) == 0) return;
     threads().check_deadline();
     const PointWeights sum = weights_of(problem, change);
-    const std::vector<Index> points = points_of(problem);
-    const std::vector<Index> distinct = distinct_points(points);
+    const std::vector<Index> distinct = distinct_points(points_);
     noise_ = std::max(noise_, double_noise(matrix(), sum));
     cache_.focus(distinct);
-    add_product_at(cache_, points, distinct, sum, gradient.data());
+    add_product_at(cache_, points_, distinct, sum, gradient.data());
   }
 
   void follow(const DualProblem& problem, const Subproblem& steps, double /*aim*/) override {
@@ -131,7 +130,8 @@ class KernelSolver final : public DualSolver {
   }
 
   std::optional<PrecisionPolicy> policy_;
-  std::vector<DualVariable> variables_;  ///< Of the last problem.
+  std::vector<Index> points_;   ///< Of the last problem's variables,
+  std::vector<double> linear_;  ///< and their linear terms.
   double noise_ = 0;       ///< The most rounding in double that the gradient has been exposed to.
   bool is_warm_ = false;   ///< Whether the problem came with a start.
   bool is_fresh_ = false;  ///< Whether the gradient was just computed from the values.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -20,22 +21,29 @@ class MergedProblem {
       : posed_(posed),
         problem_{{}, posed.groups, posed.sums, posed.cure},
         merged_as_(posed.variables.size()) {
-    std::vector<Key> keys(posed.variables.size());
-    for (Index v = 0; v < std::ssize(keys); ++v) {
-      const DualVariable& variable = posed.variables[v];
-      keys[v] = {2 * Index{first_copies[variable.point]} + variable.group, variable.linear, v};
-    }
-    std::ranges::sort(keys);
+    // A counting sort by row leaves little for the sort by group and linear term.
+    const auto row_of = [&](Index v) { return first_copies[posed.variables[v].point]; };
+    const auto kind_of = [&](int v) {
+      return std::tuple(posed.variables[v].group, posed.variables[v].linear, v);
+    };
+    std::vector<int> ends(first_copies.size() + 1);
+    for (Index v = 0; v < std::ssize(merged_as_); ++v) ++ends[row_of(v) + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<int> order(merged_as_.size());
+    for (int v = 0; v < std::ssize(order); ++v) order[ends[row_of(v)]++] = v;
+
     std::vector<DualVariable>& merged = problem_.variables;
-    for (const auto& [place, linear, v] : keys) {
-      const DualVariable& variable = posed.variables[v];
-      if (merged.empty() || 2 * merged.back().point + merged.back().group != place ||
-          merged.back().linear != linear) {
-        merged.push_back({place / 2, linear, 0, 0, variable.group});
+    for (Index row = 0, begin = 0; begin < std::ssize(order); begin = ends[row++]) {
+      const std::span copies(order.begin() + begin, order.begin() + ends[row]);
+      if (!std::ranges::is_sorted(copies, {}, kind_of)) std::ranges::sort(copies, {}, kind_of);
+      for (const int v : copies) {
+        const auto& [point, linear, lower, upper, group] = posed.variables[v];
+        if (v == copies.front() || merged.back().group != group || merged.back().linear != linear)
+          merged.push_back({row, linear, 0, 0, group});
+        merged.back().lower = std::max(merged.back().lower + lower, -unbounded);
+        merged.back().upper = std::min(merged.back().upper + upper, unbounded);
+        merged_as_[v] = static_cast<int>(merged.size() - 1);
       }
-      merged.back().lower = std::max(merged.back().lower + variable.lower, -unbounded);
-      merged.back().upper = std::min(merged.back().upper + variable.upper, unbounded);
-      merged_as_[v] = std::ssize(merged) - 1;
     }
   }
 
@@ -77,15 +85,13 @@ class MergedProblem {
   }
 
  private:
-  using Key = std::tuple<Index, double, Index>;  ///< The row and group, linear term and variable.
-
   double within(Index v, double value) const {
     return std::clamp(value, posed_.variables[v].lower, posed_.variables[v].upper);
   }
 
   const DualProblem& posed_;
   DualProblem problem_;
-  std::vector<Index> merged_as_;
+  std::vector<int> merged_as_;
 };
 
 }  // namespace hinge::detail

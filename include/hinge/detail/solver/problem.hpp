@@ -38,8 +38,9 @@ class PointWeights {
 
 inline PointWeights weights_of(const DualProblem& problem, const std::vector<double>& values) {
   PointWeights sum;
-  sum.points.reserve(values.size());
-  sum.weights.reserve(values.size());
+  const auto count = std::ranges::count_if(values, [](double value) { return value != 0; });
+  sum.points.reserve(count);
+  sum.weights.reserve(count);
   for (Index v = 0; v < std::ssize(values); ++v) sum.add(problem.variables[v].point, values[v]);
   return sum;
 }
