@@ -117,11 +117,11 @@ def standardise(values):
 
 
 def table(name, label, to_target=np.asarray, **layout):
-    """Measurements are standardised, and each category is a column of 0 and 1. Evenly spread
-    training rows stand in for a test part."""
+    """Measurements are standardised, each category is a column of 0 and 1, and rows with a gap are
+    left out. Evenly spread training rows stand in for a test part."""
 
     def load():
-        frame = pd.read_csv(public_file(f"tables/{name}"), **layout)
+        frame = pd.read_csv(public_file(f"tables/{name}"), **layout).dropna()
         y = np.asarray(to_target(frame.pop(label)), float).ravel()
         x = standardise(frame.select_dtypes("number"))
         if not (words := frame.select_dtypes(exclude="number")).empty:

@@ -37,6 +37,10 @@ def program(name, title, data, *commands):
                hinge=programs("hinge", "hinge", *commands), work="program")
 
 
+def log_price(price):
+    return standardise(np.log(price))
+
+
 a9a, w8a, letter, shuttle = map(public, ("a9a", "w8a", "letter", "shuttle"))
 reuters, sector, abalone = map(public, ("reuters", "sector", "abalone"))
 svmguide1, cpusmall = public("svmguide1").scaled(), public("cpusmall").scaled()
@@ -44,7 +48,7 @@ german, splice = public("german").standardised(), public("splice").standardised(
 phishing, ijcnn1 = public("phishing"), public("ijcnn1")
 skin, sleep = table("skin.csv.gz", "skin"), table("sleep.tsv.gz", "target", sep="\t")
 kddcup = table("kddcup.csv.gz", 41, lambda kind: kind == "normal.", header=None)
-diamonds = table("diamonds.csv.gz", "price", lambda price: standardise(np.log(price)))
+diamonds = table("diamonds.csv.gz", "price", log_price)
 noisy = clusters(250_000, features=18, spread=0.9, shares=[0.6, 0.4])
 letter2 = letter.against_rest(range(1, 14))
 fashion2 = fashion.against_rest([0, 2, 3, 5, 8])
@@ -86,6 +90,12 @@ SECTIONS = [
         Row("diamonds", "diamonds, ε-SVR, C 4, γ 0.12, ε 0.1", diamonds, ALL, faster(4), few_passes, method="svr", c=4, gamma=0.12),
         Row("sleep", "sleep, five classes, C 1, γ 0.077", sleep, ALL, faster(4), gamma=0.077),
         Row("noisy", "250,000 noisy generated rows, C 1, γ 0.056", noisy, ONEDAL[:1], faster(4), few_passes, gamma=0.056),
+    ]),
+    Section("aside", "Tables that the solver was not tuned on", [
+        Row("svmguide3", "svmguide3, C 32, γ 0.045", public("svmguide3").standardised(), ALL, faster(4), c=32, gamma=0.045),
+        Row("credit", "credit_data, C 4, γ 0.04", table("credit_data.csv.gz", "Status", lambda status: status == "bad"), ALL, faster(4), c=4, gamma=0.04),
+        Row("lending", "lending_club, C 4, γ 0.025", table("lending_club.csv.gz", "Class", lambda kind: kind == "bad"), ALL, faster(4), c=4, gamma=0.025),
+        Row("ames", "ames, ε-SVR, C 4, γ 0.01, ε 0.1", table("ames.csv.gz", "Sale_Price", log_price, keep_default_na=False), ALL, faster(4), method="svr", c=4, gamma=0.01),
     ]),
     Section("other-kernels", "Other kernels", [
         Row("rational-dense", "a user's rational quadratic, letter, two classes", letter2, [BUILTIN_RBF], per_value(1.3), kernel="rational", count_values=True, **LETTER),

@@ -64,8 +64,15 @@ class Decomposition {
   /// A wide round's new violators, for each free variable.
   static constexpr Index violators_per_free = 2;
 
-  /// Shrinking copies the problem, which pays once fewer than this share are unsettled.
+  /// Shrinking sets aside the variables that are pressed against a bound by this share of the
+  /// violation. It copies the problem, which pays once fewer than shrinking_share are left.
+  static constexpr double settled_margin = 0.4;
   static constexpr double shrinking_share = 0.7;
+
+  /// Variables pressed this hard seldom move again, so the rest go all the way to the target. That
+  /// saves updating the whole gradient on the way.
+  static constexpr double safe_margin = 2;
+  static constexpr double safe_share = 0.5;
 
   /// A block's rows bypass the cache, so a whole problem is tried as one only below this cost.
   static constexpr double one_block_cost = 10;
@@ -109,8 +116,11 @@ class Decomposition {
         continue;
       }
       const WorkingSetSelector selector(problem, extremes, cache_.threads());
-      if (shrinking_ && selector.unsettled_share() < shrinking_share) {
-        shrink(problem, selector.unsettled(), std::max(target, gap / shrinking_gain), budget);
+      if (shrinking_ && gap > 10 * target && selector.unsettled_share(safe_margin) < safe_share) {
+        shrink(problem, selector.unsettled(safe_margin), target, budget);
+      } else if (shrinking_ && selector.unsettled_share(settled_margin) < shrinking_share) {
+        shrink(problem, selector.unsettled(settled_margin), std::max(target, gap / shrinking_gain),
+               budget);
       } else if (std::vector<Index> free = many_free(problem); !free.empty()) {
         const Index violators = violators_per_free * std::ssize(free);
         shrink(problem, selector.working_set(std::move(free), violators),

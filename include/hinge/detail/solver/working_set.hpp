@@ -46,7 +46,7 @@ class WorkingSetSelector {
                      Threads threads)
       : problem_(problem),
         extremes_(extremes),
-        margin_(settled_margin * violation(extremes)),
+        violation_(violation(extremes)),
         threads_(threads_for(8 * double(problem.size()), threads)) {
     for (int group = 0; group < problem.groups(); ++group)
       middle_[group] = extremes[group].middle();
@@ -64,35 +64,34 @@ class WorkingSetSelector {
   }
 
   /// The variables that are likely to move again. The others are settled: their gradient presses
-  /// them against a bound by a clear margin.
-  std::vector<Index> unsettled() const {
+  /// them against a bound by over `margin` times the violation.
+  std::vector<Index> unsettled(double margin) const {
     std::vector<Index> chosen(problem_.size());
     Index count = 0;
     for (Index v = 0; v < problem_.size(); ++v) {
       chosen[count] = v;
-      count += is_unsettled(v) ? 1 : 0;
+      count += is_unsettled(v, margin) ? 1 : 0;
     }
     chosen.resize(count);
     return chosen;
   }
 
   /// The share of the variables that are unsettled, estimated from a sample if there are many.
-  double unsettled_share() const {
+  double unsettled_share(double margin) const {
     const Index step = problem_.size() > 4096 ? sampling_step : 1;
     Index count = 0;
-    for (Index v = 0; v < problem_.size(); v += step) count += is_unsettled(v) ? 1 : 0;
+    for (Index v = 0; v < problem_.size(); v += step) count += is_unsettled(v, margin) ? 1 : 0;
     return double(count) / double(ceil_div(problem_.size(), step));
   }
 
  private:
-  static constexpr double settled_margin = 0.4;  ///< As a share of the violation.
   static constexpr Index sampling_step = 13;  ///< A prime, since kinds of variable may alternate.
 
-  bool is_unsettled(Index v) const {
+  bool is_unsettled(Index v, double margin) const {
     const int group = problem_.group(v);
     const double slope = problem_.gradient()[v] - middle_[group];
     return std::min(problem_.rise_mask(group)[v] + slope, problem_.fall_mask(group)[v] - slope) <=
-           margin_;
+           margin * violation_;
   }
 
   /// A sample sets the limit first, so that the pass over all rarely has to branch.
@@ -116,7 +115,7 @@ class WorkingSetSelector {
 
   const Subproblem& problem_;
   const std::array<Extremes, 2>& extremes_;
-  double margin_;
+  double violation_;
   Threads threads_;
   std::array<double, 2> middle_{};
 };
