@@ -30,13 +30,14 @@ TEST_CASE("The blocked Cholesky factor solves as Eigen's does", "[isa]") {
   const RbfMatrix kernel(x, 0.5);
   const std::vector<Index> points = detail::all_indices(size);
   detail::BlockedCholesky factor(*kernel.prepared.matrix, points);
-  REQUIRE(factor.factor(std::vector<double>(size, 0.01), 2));
+  detail::Team team(2);
+  REQUIRE(factor.factor(std::vector<double>(size, 0.01), team));
   const Eigen::VectorXd right = Dice(2).matrix(size, 1);
   Eigen::VectorXd solved = right;
   factor.solve({solved.data(), solved.data() + size});
   const Eigen::MatrixXd sum = kernel.plain + 0.01 * Eigen::MatrixXd::Identity(size, size);
   CHECK(distance(solved, sum.llt().solve(right)) < 1e-8);
-  CHECK_FALSE(factor.factor(std::vector<double>(size, -1.5), 2));
+  CHECK_FALSE(factor.factor(std::vector<double>(size, -1.5), team));
 }
 
 TEST_CASE("The interior-point method meets the optimality conditions of a stiff regression") {

@@ -1,5 +1,6 @@
 #include <atomic>
 #include <cmath>
+#include <vector>
 
 #include "hinge/hinge.hpp"
 #include "support/catch.hpp"
@@ -44,6 +45,17 @@ TEST_CASE("A fit that has a time limit and is stopped early still scores nearly 
           .as<Classifier<Eigen::VectorXd>>();
   REQUIRE(model.report().status == Status::Cancelled);
   CHECK((model.predict(data.x).array() == data.y.array()).count() > rows * 82 / 100);
+}
+
+TEST_CASE("Rows of weight 0 do not make a time limit's samples smaller") {
+  const Synthetic data = clouds(20'000, 3);
+  std::vector<double> weights(20'000);
+  std::fill_n(weights.begin(), 600, 1.0);
+  Index problems = 0;
+  const auto watch = [&](const Progress& now) { problems = now.problems; };
+  train(SoftMargin{}, Rbf{}, data.x, data.y,
+        {.max_seconds = 1e6, .progress = watch, .sample_weights = weights});
+  CHECK(problems == 1);
 }
 
 TEST_CASE("A fit of many classes that has a time limit is stopped with every machine trained") {

@@ -108,7 +108,7 @@ class Model {
   Index machine_count() const { return expansion_->table().size(); }
 
   /// The first call of either unpacks all the machines, which with thousands of classes takes
-  /// gigabytes. Nothing else here does.
+  /// gigabytes. Predicting, saving and the other members do not.
   const std::vector<Machine>& machines() const { return expansion_->machines(); }
   const Machine& machine(Index m = 0) const { return machines()[checked(m)]; }
 

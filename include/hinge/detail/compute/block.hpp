@@ -130,8 +130,11 @@ class Block {
     const Index rest = std::ssize(points_) - filled_;
     const bool is_worth_sharing =
         threads_for(matrix_.cost(precision()) * double(rest * stride_), access_.threads).count > 1;
-    is_worth_sharing && 2 * threads* filled_ > rest ? compute_the_rest()
-                                                    : fill({&points_[v], 1}, claim(v));
+    if (is_worth_sharing && 2 * threads * filled_ > rest) {
+      compute_the_rest();
+    } else {
+      fill({&points_[v], 1}, claim(v));
+    }
     return rows_[v];
   }
 

@@ -173,7 +173,14 @@ class Samples {
     return flipped;
   }
 
-  /// A copy of the given rows that owns its values. Sparse rows that are nearly full become dense.
+  /// Like select, but sparse rows that are nearly full become dense.
+  Samples select_smallest(Indices chosen, int threads) const {
+    const bool is_full =
+        is_sparse() && is_smaller_dense(values_in(chosen), std::ssize(chosen), cols_);
+    return is_full ? select_dense<double>(chosen, threads) : select(chosen, threads);
+  }
+
+  /// A copy of the given rows that owns its values.
   Samples select(Indices chosen, int threads = 1) const {
     if (holds_objects_) {
       std::vector<std::any> objects;
@@ -184,10 +191,7 @@ class Samples {
       return first_.floats != nullptr ? select_dense<float>(chosen, threads)
                                       : select_dense<double>(chosen, threads);
     }
-    Index values = 0;
-    for (const Index i : chosen) values += row(i).size;
-    if (is_smaller_dense(values, std::ssize(chosen), cols_))
-      return select_dense<double>(chosen, threads);
+    const Index values = values_in(chosen);
     SparseRows copy;
     copy.columns.reserve(values);
     copy.values.reserve(values);
@@ -199,6 +203,12 @@ class Samples {
   }
 
  private:
+  Index values_in(Indices chosen) const {
+    Index values = 0;
+    for (const Index i : chosen) values += row(i).size;
+    return values;
+  }
+
   template <Real T>
   Samples select_dense(Indices chosen, int threads) const {
     const auto copy_row = [&](Index i, T* out) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -178,11 +179,15 @@ inline FittedMachines fit_in_stages(const Learner& learner, const TrainingData& 
                                     const TrainingTasks& tasks, Monitor& monitor) {
   const Options& options = learner.options;
   // A linear model is useful from its first pass over the data, and a warm start from the outset.
-  const bool samples =
-      options.max_seconds && !options.warm_start.expansion && data.matrix->as_linear() == nullptr;
+  // Samples would also use up a limit on iterations.
+  const bool samples = options.max_seconds && !options.max_iterations &&
+                       !options.warm_start.expansion && data.matrix->as_linear() == nullptr;
+  const std::vector<double>& weights = learner.targets.weights;
+  const Index weighted = std::ssize(weights) - std::ranges::count(weights, 0.0);
   int halvings = 0;
   for (Index t = 0; samples && t < tasks.size(); ++t) {
-    while (tasks.rows_in(t) >> halvings > 2 * Decomposition::one_block) ++halvings;
+    while (std::min(tasks.rows_in(t), weighted) >> halvings > 2 * Decomposition::one_block)
+      ++halvings;
   }
   monitor.expect((halvings + 1) * tasks.size());
   std::vector<const Machine*> earlier =
@@ -214,8 +219,9 @@ inline AnyModel assemble_model(const Learner& learner, TrainingData data, Fitted
   const Options& options = learner.options;
   const bool precomputed = data.kernel.type() == KernelType::Precomputed;
   data.matrix.reset();  // so that its memory and the model's are not needed at once
-  Samples support =
-      precomputed ? Samples() : data.x.select(support_rows(fitted.machines), options.threads);
+  Samples support = precomputed
+                        ? Samples()
+                        : data.x.select_smallest(support_rows(fitted.machines), options.threads);
   data.x = {};
   const auto expansion = std::make_shared<const Expansion>(
       std::move(fitted.machines), std::move(data.kernel), std::move(support),

@@ -175,12 +175,16 @@ class TableCoefficients {
   TableCoefficients(const MachineTable& machines, Indices support)
       : machines_(machines), positions_({support.begin(), support.end()}) {}
 
-  /// Where a sample's input goes, in an array of round_up(samples, together) * inputs values.
-  Index place(Index sample, Index input) const {
-    return (sample / together * positions_.size() + input) * together + sample % together;
+  /// Copies `count` inputs from `first` into `all`, which has round_up(samples, together) values
+  /// for each input. Samples lie `stride` values apart.
+  void gather(const double* values, Index stride, Index samples, Index first, Index count,
+              double* all) const {
+    for (Index r = 0; r < samples; ++r) {
+      for (Index j = 0; j < count; ++j) all[place(r, first + j)] = values[r * stride + j];
+    }
   }
 
-  /// The sums must not be interleaved.
+  /// Takes the gathered inputs. The sums must not be interleaved.
   void add(const double* values, Index samples, DecisionSums& sums) const {
     for (Index top = 0; top < samples; top += together) {
       const double* const inputs = values + place(top, 0);
@@ -201,6 +205,10 @@ class TableCoefficients {
   }
 
  private:
+  Index place(Index sample, Index input) const {
+    return (sample / together * positions_.size() + input) * together + sample % together;
+  }
+
   const MachineTable& machines_;
   ColumnMap positions_;
 };

@@ -216,10 +216,8 @@ class Evaluator {
       part.fill(batch, block.data());
       if (coefficients_)
         coefficients_->add(block.data(), part.stride(), batch.size(), first, count, sums);
-      for (Index r = 0; in_table_ && r < batch.size(); ++r) {
-        for (Index j = 0; j < count; ++j)
-          all[in_table_->place(r, first + j)] = block[r * part.stride() + j];
-      }
+      if (in_table_)
+        in_table_->gather(block.data(), part.stride(), batch.size(), first, count, all.data());
     }
     if (in_table_) in_table_->add(all.data(), batch.size(), sums);
   }

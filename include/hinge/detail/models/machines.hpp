@@ -26,9 +26,8 @@ inline std::vector<Index> support_rows(const MachineTable& machines) {
       end = std::max<Index>(end, own.back() + 1);
   }
   std::vector<Index> rows;
-  if (end >
-      64 * machines
-               .count_terms()) {  // A mark for every row would be out of proportion to the model.
+  // A mark for every row could be out of proportion to the model.
+  if (end > 64 * machines.count_terms()) {
     for (Index m = 0; m < machines.size(); ++m) rows.append_range(machines.terms(m).rows);
     return sorted_distinct(std::move(rows));
   }

@@ -43,7 +43,6 @@ class BlockSolver {
   }
 
   /// Solves a working set. Its gradient is left with the rounding of every step.
-
   void solve(Subproblem& problem, const BlockTarget& target, Budget& budget) {
     Block& block = cache_.block(problem.points(), target.moving_share);
     const double smo_share = stiff_ ? smo_share_if_stiff : usual_smo_share;

@@ -21,9 +21,11 @@ class BlockedCholesky {
       : matrix_(matrix), points_(points), values_(start_of(std::ssize(points))) {}
 
   /// False if the sum is not positive definite.
-  bool factor(std::span<const double> diagonal, Threads threads) {
+  bool factor(std::span<const double> diagonal, Team& team) {
     const Index size = std::ssize(points_);
     for (Index left = 0; left < size; left += width) {
+      team.check_availability();
+      const Threads threads = team.threads();
       const Index end = std::min(left + width, size);
       const auto columns =
           matrix_.columns(points_.subspan(left, end - left), {Precision::Double, threads});

@@ -73,6 +73,7 @@ class Decomposition {
   /// saves updating the whole gradient on the way.
   static constexpr double safe_margin = 2;
   static constexpr double safe_share = 0.5;
+  static constexpr double safe_distance = 10;  ///< Nearer the target, plain shrinking gets there.
 
   /// A block's rows bypass the cache, so a whole problem is tried as one only below this cost.
   static constexpr double one_block_cost = 10;
@@ -116,7 +117,8 @@ class Decomposition {
         continue;
       }
       const WorkingSetSelector selector(problem, extremes, cache_.threads());
-      if (shrinking_ && gap > 10 * target && selector.unsettled_share(safe_margin) < safe_share) {
+      if (shrinking_ && gap > safe_distance * target &&
+          selector.unsettled_share(safe_margin) < safe_share) {
         shrink(problem, selector.unsettled(safe_margin), target, budget);
       } else if (shrinking_ && selector.unsettled_share(settled_margin) < shrinking_share) {
         shrink(problem, selector.unsettled(settled_margin), std::max(target, gap / shrinking_gain),

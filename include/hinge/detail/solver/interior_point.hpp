@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <new>
 #include <vector>
 
 #include "hinge/detail/solver/blocked_cholesky.hpp"
@@ -28,7 +29,7 @@ class InteriorPoint {
   }
 
   InteriorPoint(const KernelMatrix& matrix, const Subproblem& problem, Threads threads)
-      : matrix_(matrix), problem_(problem), threads_(threads) {
+      : matrix_(matrix), problem_(problem), team_(threads) {
     for (Index v = 0; v < problem.size(); ++v) {
       if (problem.lower(v) == problem.upper(v)) continue;
       if (points_.empty() || points_.back() != problem.points()[v])
@@ -39,8 +40,8 @@ class InteriorPoint {
   }
 
   /// Each variable's change, to within the target of the optimum. It is empty if the method failed,
-  /// as it does where the problem is not convex or not bounded, or if the budget ended.
-  std::vector<double> run(double target, Budget& budget) {
+  /// as it does where the problem is not convex or not bounded, or if memory or the budget ran out.
+  std::vector<double> run(double target, Budget& budget) try {
     if (!start()) return {};
     BlockedCholesky factor(matrix_, points_);
     const double gap = violation(problem_.extremes());
@@ -49,6 +50,8 @@ class InteriorPoint {
       if (!newton_step(factor)) break;
       if (error(target) <= target) return rounded(target);
     }
+    return {};
+  } catch (const std::bad_alloc&) {
     return {};
   }
 
@@ -93,7 +96,8 @@ class InteriorPoint {
       moved[x.place] += x.change;
     }
     Vector products(points_.size());
-    matrix_.multiply(points_, {points_, moved}, products.data(), {Precision::Double, threads_});
+    matrix_.multiply(points_, {points_, moved}, products.data(),
+                     {Precision::Double, team_.threads()});
     double mean = 0;
     const std::array<Extremes, 2> extremes = problem_.extremes();
     for (int group = 0; group < problem_.groups(); ++group)
@@ -116,7 +120,7 @@ class InteriorPoint {
       curvatures_[x.place] += x.weight;
     }
     for (double& curvature : curvatures_) curvature = 1 / curvature;
-    if (!factor.factor(curvatures_, threads_)) return false;
+    if (!factor.factor(curvatures_, team_)) return false;
     for (int group = 0; group < problem_.groups(); ++group) {
       Vector members(variables_.size());
       for (std::size_t k = 0; k < members.size(); ++k)
@@ -282,7 +286,7 @@ class InteriorPoint {
 
   const KernelMatrix& matrix_;
   const Subproblem& problem_;
-  Threads threads_;
+  Team team_;
   std::vector<Index> points_;
   std::vector<Variable> variables_;
   double largest_ = 0;  ///< Of the kernel's values.
