@@ -47,7 +47,7 @@ class Buffer {
     data_ = static_cast<T*>(std::align(alignment, bytes, start, space));
 #ifdef MADV_HUGEPAGE
     // Faulting in small pages can cost more than the arithmetic that fills them.
-    if (alignment == huge_page) madvise(data_, bytes, MADV_HUGEPAGE);
+    if (alignment == huge_page) madvise(start, bytes, MADV_HUGEPAGE);
 #endif
   }
 
@@ -117,7 +117,8 @@ class Scratch : NonCopyable {
   }
 
   ~Scratch() {
-    if (borrowed_ > 0) Arena::of_this_thread().give_back(data_, borrowed_);
+    if (borrowed_ > 0)
+      Arena::of_this_thread().give_back(static_cast<const void*>(data_), borrowed_);
   }
 
   T* data() { return data_; }

@@ -51,17 +51,15 @@ inline std::shared_ptr<const Expansion> fastest_expansion(std::vector<Machine> m
                                                           const Samples& vectors,
                                                           const Layout& layout, bool signs_only,
                                                           int threads) {
-  const auto build = [&](std::vector<Machine> chosen) {
-    return std::make_shared<const Expansion>(std::move(chosen), erase_builtin(kernel), vectors,
-                                             layout, Scaling(), threads);
+  const auto build = [&] {
+    return std::make_shared<const Expansion>(machines, erase_builtin(kernel), vectors, layout,
+                                             Scaling(), threads);
   };
   if (kernel.type == KernelType::Linear) collapse_to_weights(machines, vectors);
-  if (kernel.type != KernelType::Rbf || !signs_only || vectors.rows() < 1000) {
-    return build(std::move(machines));
-  }
-  const auto exact = build(machines);
+  if (kernel.type != KernelType::Rbf || !signs_only || vectors.rows() < 1000) return build();
+  const auto exact = build();
   for (Machine& machine : machines) machine.single_precision = true;
-  const auto fast = build(std::move(machines));
+  const auto fast = build();
   return predict_alike(*exact, *fast, threads) ? fast : exact;
 }
 
