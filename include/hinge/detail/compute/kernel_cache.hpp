@@ -70,11 +70,11 @@ class KernelCache {
   Precision precision() const { return precision_; }
   double cost() const { return matrix_.cost(precision_); }
 
-  /// Prepares for a problem of this many variables.
-  void set_precision(Precision precision, Index variables) {
+  /// Prepares for a problem on this many points.
+  void set_precision(Precision precision, Index points) {
     if (precision != precision_) cache_.reset({}, 0, 1);
     precision_ = precision;
-    caches_ = matrix_.estimates().vectorised ? cost() > least_cached_cost(variables)
+    caches_ = matrix_.estimates().vectorised ? cost() > least_cached_cost(points)
                                              : matrix_.is_expensive(precision);
   }
 
@@ -119,9 +119,9 @@ class KernelCache {
  private:
   /// The rows of a middling problem stay in the processor's cache, and each is read many times. As
   /// a problem grows, its rows are read less often, and fresh memory costs more.
-  static double least_cached_cost(Index variables) {
-    if (variables <= 1024) return caching_cost;
-    return caching_cost / 2 * std::cbrt(std::max(1.0, static_cast<double>(variables) / 4096));
+  static double least_cached_cost(Index points) {
+    if (points > 1024 && points <= 4096) return caching_cost / 2;
+    return caching_cost * std::cbrt(std::max(1.0, static_cast<double>(points) / 32768));
   }
 
   Access access() const { return {precision_, threads()}; }

@@ -80,7 +80,7 @@ class KernelSolver final : public DualSolver {
                         once_in_double(threads()));
     } else {
       cache_.set_precision(arithmetic == Arithmetic::Single ? Precision::Single : Precision::Double,
-                           std::ssize(gradient));
+                           std::ssize(distinct_points(points_)));
       noise_ = 0;
       add_product(problem, solution_.values, gradient);
     }

@@ -34,7 +34,7 @@ class SmoArrays : NonCopyable {
     double self = 1e-30;
     for (Index v = 0; v < problem.size(); ++v) self = std::max(self, std::abs(diagonal[v]));
     gap = violation(extremes);
-    scale = std::exp2(std::round(std::log2(std::sqrt(self) / std::max(gap, 1e-200))));
+    scale = std::ldexp(1.0, std::ilogb(self) / 2 - std::ilogb(std::max(gap, 1e-200)));
     std::fill_n(array(0), 3 * stride_, T{0});
     std::fill_n(array(3), 2 * stride_ * problem.groups(), excluded_as<T>);
     for (Index v = 0; v < problem.size(); ++v) {
