@@ -67,6 +67,15 @@ template <VectorBody Body>
 [[gnu::target("avx512f,avx512dq,avx2,fma"), gnu::flatten]] auto run_avx512(const Body& body) {
   return body.template operator()<64>();
 }
+
+/// A comparison gives a mask register in AVX-512, and a vector elsewhere. GCC decides which where
+/// the comparison is written, and compares lane by lane if it is then inlined into the other kind.
+template <class Vector>
+[[gnu::target("avx512f,avx512dq")]] inline void choose_avx512(const Vector& a, const Vector& b,
+                                                              const Vector& yes, const Vector& no,
+                                                              Vector& chosen) {
+  chosen = a < b ? yes : no;
+}
 #endif
 
 template <VectorBody Body>
@@ -167,10 +176,17 @@ struct Pack {
 
   /// a < b ? yes : no, in each lane.
   HINGE_INLINE friend Pack if_less(const Pack& a, const Pack& b, const Pack& yes, const Pack& no) {
+#ifdef HINGE_X86_DISPATCH
+    if constexpr (Bytes == 64) {
+      Pack chosen;
+      choose_avx512(a.v, b.v, yes.v, no.v, chosen.v);
+      return chosen;
+    }
+#endif
     return {a.v < b.v ? yes.v : no.v};
   }
-  HINGE_INLINE friend Pack min(const Pack& a, const Pack& b) { return {a.v < b.v ? a.v : b.v}; }
-  HINGE_INLINE friend Pack max(const Pack& a, const Pack& b) { return {a.v > b.v ? a.v : b.v}; }
+  HINGE_INLINE friend Pack min(const Pack& a, const Pack& b) { return if_less(a, b, a, b); }
+  HINGE_INLINE friend Pack max(const Pack& a, const Pack& b) { return if_less(b, a, a, b); }
 
   HINGE_INLINE friend Pack abs(const Pack& a) {
     return a.with_bits([](Bits& bits) HINGE_INLINE_LAMBDA { bits &= ~Unsigned{0} >> 1U; });
