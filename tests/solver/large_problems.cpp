@@ -47,6 +47,18 @@ TEST_CASE("A fit that has a time limit and is stopped early still scores nearly 
   CHECK((model.predict(data.x).array() == data.y.array()).count() > rows * 82 / 100);
 }
 
+TEST_CASE("A sparse matrix that is given up is freed once scaled, and gives the same model") {
+  const Synthetic data = clouds(200, 6);
+  const Options options{.scaling = GENERATE(Scale::None, Scale::Standard)};
+  SparseRowMatrix x = data.x.sparseView();
+  const AnyModel kept = train_any(SoftMargin{}, Rbf{}, x, data.y, options);
+  REQUIRE(x.nonZeros() == 1200);
+  const SparseRowMatrix* const watched = &x;
+  const AnyModel given = train_any(SoftMargin{}, Rbf{}, std::move(x), data.y, options);
+  CHECK(watched->nonZeros() == (options.scaling == Scale::None ? 1200 : 0));
+  CHECK(given.decision_function(data.x) == kept.decision_function(data.x));
+}
+
 TEST_CASE("Rows of weight 0 do not make a time limit's samples smaller") {
   const Synthetic data = clouds(20'000, 3);
   std::vector<double> weights(20'000);

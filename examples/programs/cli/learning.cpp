@@ -73,7 +73,7 @@ void check_signs(const TrainingData& data, KernelType kernel) {
 /// Calls the library with the formulation that was chosen at run time.
 class Learning {
  public:
-  Learning(const Settings& settings, Options options, const TrainingData& data,
+  Learning(const Settings& settings, Options options, TrainingData& data,
            const BuiltinKernel& kernel, Json& report)
       : settings_(settings.learning),
         tuning_(settings.command == Command::Tune),
@@ -157,8 +157,12 @@ class Learning {
   }
 
   AnyModel fit_as_asked(const AnyFormulation& formulation, const AnyLabels& y) const {
-    return train_any(formulation, kernel_, data_.rows.x, y, tuning_ ? options_ : with_time_left(),
-                     chosen_calibration());
+    const auto fit_to = [&](const AnyFeatures& x) {
+      return train_any(formulation, kernel_, x, y, tuning_ ? options_ : with_time_left(),
+                       chosen_calibration());
+    };
+    const bool is_last_use = !tuning_ && !settings_.folds;
+    return is_last_use ? fit_to(std::move(data_.rows.x)) : fit_to(data_.rows.x);
   }
 
   /// Cross-validates the models that fit_as_asked gives. The score is NaN if the time runs out.
@@ -211,7 +215,7 @@ class Learning {
 
   const LearnerSettings& settings_;
   bool tuning_;
-  const TrainingData& data_;
+  TrainingData& data_;
   BuiltinKernel kernel_;
   Json& report_;
   ProgressBar bar_;

@@ -8,7 +8,7 @@
 namespace hinge::cli {
 
 /// Trains or tunes as the settings say, starting from `options`. It adds the time, and any score
-/// asked for, to `report`.
+/// asked for, to `report`. It may leave the data's x with its size but no entries.
 SavedModel learn(const Settings& settings, const Options& options, TrainingData& data,
                  Json& report);
 

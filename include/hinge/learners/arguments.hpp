@@ -1,7 +1,9 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <type_traits>
+#include <utility>
 
 #include "hinge/detail/learners/calibrator.hpp"
 #include "hinge/detail/solver/linear_solver.hpp"
@@ -47,8 +49,16 @@ struct AnyFeatures {
       : source(&x),
         read([](const void* from) { return detail::features_of(*static_cast<const X*>(from)); }) {}
 
+  /// A sparse matrix that the caller has no more use for. Training frees its entries once it has a
+  /// scaled copy of them.
+  template <std::same_as<SparseRowMatrix> X>
+  AnyFeatures(X&& x) : AnyFeatures(std::as_const(x)) {  // NOLINT(*-forwarding-reference-overload)
+    discard = [&x] { X(x.rows(), x.cols()).swap(x); };
+  }
+
   const void* source;
   detail::Features (*read)(const void*);
+  std::function<void()> discard = [] {};
 };
 
 /// A view of y, for the length of a call. Novelty detection takes `{}`, and ignores any labels.

@@ -101,6 +101,11 @@ std::streamsize Input::xsgetn(char* bytes, std::streamsize count) {
   const std::streamsize held = std::min(count, egptr() - gptr());
   std::copy_n(gptr(), held, bytes);
   gbump(static_cast<int>(held));
+  // The head of a wide table can take more memory than its model.
+  if (!ended_ && held > 0 && gptr() == egptr()) {
+    setg(nullptr, nullptr, nullptr);
+    std::string().swap(head_);
+  }
   return held + (ended_ ? 0 : source_->sgetn(bytes + held, count - held));
 }
 

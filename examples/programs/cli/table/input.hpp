@@ -19,7 +19,7 @@ class Input : private std::streambuf {
   /// What messages call it.
   const std::string& name() const { return name_; }
 
-  /// The first few whole lines.
+  /// The first few whole lines. This and the next two are for before the stream is read.
   std::string_view head() const;
 
   bool is_blank() const;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <hinge/core/limits.hpp>
 #include <memory>
@@ -17,8 +16,8 @@ class NumberGrid {
   void add_row() {
     const Index row = std::ssize(rows_);
     if (blocks_.empty() || row == blocks_.back().end) {
-      constexpr Index most_cells = Index{1} << 22U;
-      const Index count = std::clamp<Index>(row, 1, 1 + most_cells / columns_);
+      const Index cells = Index{1} << (row == 0 ? 16U : 22U);  // Most tables need only the first.
+      const Index count = 1 + cells / columns_;
       blocks_.push_back({std::make_unique_for_overwrite<Numbers>(count * columns_), row + count});
       rows_.push_back(blocks_.back().numbers.get());
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -32,6 +33,7 @@ struct Learner {
         options(std::move(given)),
         calibration(any_calibration.wanted),
         features(x.read(x.source)),
+        discard_features(x.discard),
         targets{formulation.goal, row_weights(features.x.rows(), options.sample_weights.values)},
         make_linear_(any_kernel.make_linear),
         calibrator_(any_calibration.calibrator) {
@@ -112,6 +114,7 @@ struct Learner {
   Options options;
   std::optional<Calibration> calibration;
   Features features;
+  std::function<void()> discard_features;  ///< After it, only their layout may be read.
   Targets targets;
 
  private:

@@ -266,6 +266,7 @@ AnyModel train_model(const Learner& learner) {
   };
   if (!learner.options.scheduler().all_complete(prepare, monitor))
     return unfitted_model(learner, tasks, monitor.status());
+  if (!data.scaling.is_identity()) learner.discard_features();
   FittedMachines fitted = fit_in_stages(learner, data, tasks, monitor);
   return assemble_model(learner, std::move(data), std::move(fitted));
 }
