@@ -70,6 +70,14 @@ TEST_CASE_METHOD(Workspace, "Other models and the search are drawn, or refused w
   CHECK_THAT(refusal("hinge plot m --grid -o p.svg"), ContainsSubstring("hinge tune"));
 }
 
+TEST_CASE_METHOD(Workspace, "The heat map of a race marks the points that were dropped early") {
+  write("t.csv", lattice(4200, false));
+  out("hinge tune t.csv -o raced -k linear && hinge tune t.csv -o full -k linear --no-race");
+  CHECK_THAT(out("hinge plot raced --grid -o /dev/stdout"),
+             ContainsSubstring("dropped early") && !ContainsSubstring("rows ="));
+  CHECK_THAT(out("hinge plot full --grid -o /dev/stdout"), !ContainsSubstring("dropped early"));
+}
+
 TEST_CASE_METHOD(Workspace, "A model exported to C predicts as the model does") {
   const bool quantity = GENERATE(false, true);
   write("t.csv", lattice(90, quantity));

@@ -71,6 +71,8 @@ TEST_CASE("a search's scores and model equal those of one process") {
   };
   check(NuSvm{}, clouds(60, columns, 3));
   check(EpsilonSvr{}, wave(60, columns));
+  if (columns == 3 && search.scaling == Scale::Auto)
+    check(SoftMargin{}, clouds(4200, 2));  // a race
 }
 
 TEST_CASE("each job runs once, and a rank that is busy is given no more") {

@@ -49,12 +49,13 @@ TEST_CASE("regression is searched over C, gamma and epsilon, to the default tole
   search.validation = {.fold_of_row = plain_folds(700, 2), .metric = Metric::mean_squared_error()};
   const auto tuned = tune(EpsilonSvr{}, Rbf{}, data.x, data.y, search);
   REQUIRE(tuned.trials.size() == 12);
-  for (const auto& [point, score, stage, status, failure] : tuned.trials) {
+  for (const Trial& trial : tuned.trials) {
+    const Parameters& point = trial.parameters;
     const ColdFits cold = cold_fits(EpsilonSvr{*point.c, *point.epsilon}, Rbf{point.gamma}, data,
                                     search.validation.fold_of_row, {.tolerance = 1e-7});
-    CHECK_THAT(std::sqrt(score.value()),
+    CHECK_THAT(std::sqrt(trial.score.value()),
                WithinAbs((cold.predictions - data.y).norm() / std::sqrt(700), 1e-3));
-    CHECK(*score >= tuned.best.value().score);
+    CHECK(*trial.score >= tuned.best.value().score);
   }
 }
 
@@ -109,6 +110,44 @@ TEST_CASE("ties go to the simpler model") {
   CHECK(
       to_string(tune(SoftMargin{}, Polynomial{}, data.x, data.y, search).best.value().parameters) ==
       "C = 1, gamma = 0.1, coef0 = 0, degree = 2");
+}
+
+TEST_CASE("where every point predicts the majority, the decision values choose") {
+  Synthetic data{Eigen::MatrixXd(300, 2), Eigen::VectorXd::Zero(300)};
+  data.y.head(30).setOnes();
+  // The smaller gamma would win a tie, but sees only a slope. The rare class lies in a ring.
+  Dice dice(2);
+  for (Index i = 0; i < 300; ++i) {
+    const Eigen::RowVector2d point(dice.normal(), dice.normal());
+    data.x.row(i) = data.y[i] > 0 ? 3 * point.normalized() : point;
+  }
+  const auto tuned =
+      tune(SoftMargin{}, Rbf{}, data.x, data.y, only({.c = {0.01}, .gamma = {1e-6, 0.5}}));
+  CHECK(tuned.trials[0].score == 0.9);
+  CHECK(tuned.trials[1].score == 0.9);
+  CHECK(tuned.best.value().parameters.gamma == 0.5);
+}
+
+TEST_CASE("the default values of nu are feasible for very unbalanced classes") {
+  Synthetic data{Dice(1).matrix(1500, 2), Eigen::VectorXd::Zero(1500)};
+  data.y.head(5).setOnes();
+  data.x.topRows(5).array() += 6;
+  const auto tuned = tune(NuSvm{}, Rbf{}, data.x, data.y);
+  for (const Trial& trial : tuned.trials) CHECK(trial.parameters.nu < 2 * 5 / 1500.0);
+  CHECK(tuned.best.value().score == 1);
+}
+
+TEST_CASE("a calibrated search ends with the model and the score of the calibrated calls") {
+  const Synthetic data = clouds(90, 2, GENERATE(2, 3));
+  const auto tuned = tune_calibrated(SoftMargin{}, Rbf{}, data.x, data.y);
+  CHECK(tuned.trials == tune(SoftMargin{}, Rbf{}, data.x, data.y).trials);
+  const SoftMargin formulation{tuned.best.value().parameters.c.value()};
+  const Rbf kernel{tuned.best->parameters.gamma};
+  const Options scaled{.scaling = Scale::Auto};
+  CHECK(tuned.model.probabilities(data.x) ==
+        train_calibrated(formulation, kernel, data.x, data.y, scaled).probabilities(data.x));
+  CHECK(tuned.calibrated_score ==
+        cross_validate_calibrated(formulation, kernel, data.x, data.y, {}, scaled).score);
 }
 
 TEST_CASE("the default search follows the scores past the edge of its grid") {

@@ -136,6 +136,7 @@ void add_model_options(CLI::App& app, LearnerSettings& s, bool tuning) {
   app.add_option("--seed", s.seed, "for dealing the rows into folds (default: 0)")->type_name("N");
   if (tuning) {
     app.add_flag("--no-refine", s.no_refine, "skip the fine search around the best point");
+    app.add_flag("--no-race", s.no_race, "score every point on all rows, however many there are");
   } else {
     app.option_defaults()->group("Perceptron");
     add_choice(app, "--activation", s.activation, activation_names,

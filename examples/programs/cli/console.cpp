@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
@@ -53,8 +54,8 @@ void print_error(std::string_view message) {
 
 void handle_interrupts() { tidy_up_on_signals(clear_bar); }
 
-ProgressBar::ProgressBar(std::string_view activity)
-    : activity_(activity), enabled_(!silent && ::isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(std::string_view activity, std::optional<double> limit)
+    : activity_(activity), limit_(limit), enabled_(!silent && ::isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() { clear_bar(); }
 
@@ -65,10 +66,18 @@ void ProgressBar::show(double share) {
   constexpr std::size_t width = 30;
   const std::string done(static_cast<std::size_t>(share_ * width), '#');
   bar_is_shown = true;
-  std::fputs(fmt::format("\r{} [{:.<{}}] {:3}%  {:.0f} s\x1b[K", activity_, done, width,
-                         static_cast<int>(100 * share_), seconds())
+  std::fputs(fmt::format("\r{} [{:.<{}}] {:3}%  {:.0f} s{}\x1b[K", activity_, done, width,
+                         static_cast<int>(100 * share_), seconds(), time_left())
                  .c_str(),
              stderr);
+}
+
+std::string ProgressBar::time_left() const {
+  if (share_ < 0.02) return {};
+  double left = seconds() * (1 - share_) / share_;
+  if (limit_ > seconds()) left = std::min(left, *limit_ - seconds());
+  return left < 120 ? fmt::format(", about {:.0f} s left", std::ceil(left))
+                    : fmt::format(", about {:.0f} min left", left / 60);
 }
 
 double ProgressBar::seconds() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,7 +28,8 @@ void handle_interrupts();
 /// Shows on standard error, if that is a terminal and the work turns out to be long.
 class ProgressBar {
  public:
-  explicit ProgressBar(std::string_view activity);
+  /// `limit` is the time in seconds at which the work, or most of it, will be stopped.
+  explicit ProgressBar(std::string_view activity, std::optional<double> limit = std::nullopt);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -38,7 +40,11 @@ class ProgressBar {
   double seconds() const;
 
  private:
+  /// Such as ", about 40 s left", or nothing while it is too soon to tell.
+  std::string time_left() const;
+
   std::string activity_;
+  std::optional<double> limit_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double next_drawing_ = 0.5;  // In seconds from the start.
   double share_ = 0;

@@ -63,11 +63,13 @@ Json describe(const SavedModel& saved) {
   if (const Json& search = saved.search; !search.is_null()) {
     Json& summary = report["cross_validation"];
     // Calibration changes predictions, so a calibrated model has a score of its own, or none.
-    const Json& score = model.is_calibrated()
-                            ? search.value("calibrated_score", Json())
-                            : search.value("best", Json::object()).value("score", Json());
+    const Json best = search.value("best", Json::object());
+    const Json score = model.is_calibrated() ? search.value("calibrated_score", Json())
+                                             : best.value("score", Json());
     if (!score.is_null()) summary[json_key(search.at("metric"))] = score;
-    summary["folds"] = search.at("folds");
+    summary["folds"] = best.value("folds", search.at("folds"));
+    // A race that is stopped has scored its best point only on a sample.
+    if (summary["folds"] != search["folds"]) summary["rows"] = best.at("rows");
     summary["points_tried"] = search.at("trials").size();
     if (search.at("status") != "converged") summary["stopped_by"] = search["status"];
   }

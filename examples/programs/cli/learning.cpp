@@ -13,23 +13,13 @@
 namespace hinge::cli {
 namespace {
 
-/// An estimate. A problem starts with about a step for each row, during which its violation may
-/// rise; that then falls from about 2 to the tolerance by roughly equal ratios.
-double share_done(const Progress& now, double tolerance, Index rows) {
-  const double started =
-      1 - std::exp(-2 * static_cast<double>(now.iterations) / static_cast<double>(rows));
-  const double fallen =
-      now.violation > 0 ? std::log(2 / now.violation) / std::log(2 / tolerance) : 0;
-  const double within = (started + std::clamp(fallen, 0.0, 0.99)) / 2;
-  return (static_cast<double>(now.solved) + within) /
-         static_cast<double>(std::max<Index>(now.problems, 1));
-}
-
 Json trial_json(const Trial& trial) {
   Json json;
   for (const auto& [name, value] : trial.parameters.named()) json[json_key(name)] = value;
   json["stage"] = trial.stage == Stage::Fine ? "fine" : "coarse";
   json["score"] = trial.score ? Json(*trial.score) : Json();
+  json["rows"] = trial.rows;
+  json["folds"] = trial.folds;
   return json;
 }
 
@@ -39,6 +29,7 @@ Json search_json(const SearchResult& result, int folds) {
               {"folds", folds},
               {"status", to_string(result.status)}};
   if (result.best) search["best"] = trial_json(*result.best);
+  if (result.calibrated_score) search["calibrated_score"] = *result.calibrated_score;
   for (const Trial& trial : result.trials) search["trials"].push_back(trial_json(trial));
   return search;
 }
@@ -80,15 +71,13 @@ class Learning {
         data_(data),
         kernel_(kernel),
         report_(report),
-        bar_(tuning_ ? "tuning" : "training"),
+        bar_(tuning_ ? "tuning" : "training", settings_.max_seconds),
         options_(std::move(options)) {
     const bool precomputed = kernel.type == KernelType::Precomputed;
     options_.tolerance = settings_.tolerance.value_or(options_.tolerance);
     options_.cache_mb = settings_.cache_mb;
     options_.max_iterations = settings_.max_iterations;
-    options_.progress = [this](const Progress& now) {
-      bar_.show(share_done(now, options_.tolerance, data_.rows.x.rows()));
-    };
+    options_.progress = [this](const Progress& now) { bar_.show(now.share); };
     options_.multiclass = static_cast<Multiclass>(settings_.multiclass.value_or(0));
     options_.scaling =
         static_cast<Scale>(settings_.scale.value_or(int(precomputed ? Scale::None : Scale::Auto)));
@@ -131,7 +120,8 @@ class Learning {
     dry_run.cancelled = [] { return true; };
     cross_validate_any(recipe, kernel_, data_.rows.x, y, validation, dry_run);
     AnyModel model = fit_as_asked(recipe, y);
-    const auto result = validated(recipe, y, validation);
+    const auto result = cross_validate_any(recipe, kernel_, data_.rows.x, y, validation,
+                                           with_time_left(), chosen_calibration());
     Json& summary = report_["cross_validation"];
     if (!std::isnan(result.score)) summary[json_key(validation.metric->name)] = result.score;
     summary["folds"] = validation.folds;
@@ -140,16 +130,10 @@ class Learning {
   }
 
   AnyModel fit_tuned(const Recipe& recipe, const AnyLabels& y, const Validation& validation) try {
-    const auto tuned =
-        tune_any(recipe, kernel_, data_.rows.x, y, chosen_search(validation), options_);
+    const auto tuned = tune_any(recipe, kernel_, data_.rows.x, y, chosen_search(validation),
+                                options_, chosen_calibration());
     search_ = search_json(tuned, validation.folds);
-    if (!settings_.probabilities) return tuned.model;
-    kernel_ = tuned.model.kernel();
-    if (tuned.best) {
-      const double score = validated(tuned.model.recipe(), y, validation).score;
-      if (!std::isnan(score)) search_["calibrated_score"] = score;
-    }
-    return fit_as_asked(tuned.model.recipe(), y);
+    return tuned.model;
   } catch (const NoSolution&) {
     // A fold's failure comes as text. All the rows together fail too, and with witnesses.
     if (recipe.method == Method::HardMargin) train_any(recipe, kernel_, data_.rows.x, y, options_);
@@ -158,18 +142,9 @@ class Learning {
 
   AnyModel fit_as_asked(const AnyFormulation& formulation, const AnyLabels& y) const {
     const auto fit_to = [&](const AnyFeatures& x) {
-      return train_any(formulation, kernel_, x, y, tuning_ ? options_ : with_time_left(),
-                       chosen_calibration());
+      return train_any(formulation, kernel_, x, y, with_time_left(), chosen_calibration());
     };
-    const bool is_last_use = !tuning_ && !settings_.folds;
-    return is_last_use ? fit_to(std::move(data_.rows.x)) : fit_to(data_.rows.x);
-  }
-
-  /// Cross-validates the models that fit_as_asked gives. The score is NaN if the time runs out.
-  CrossValidation<Eigen::VectorXd> validated(const Recipe& recipe, const AnyLabels& y,
-                                             const Validation& validation) const {
-    return cross_validate_any(recipe, kernel_, data_.rows.x, y, validation, with_time_left(),
-                              chosen_calibration());
+    return settings_.folds ? fit_to(data_.rows.x) : fit_to(std::move(data_.rows.x));
   }
 
   std::optional<Calibration> chosen_calibration() const {
@@ -199,7 +174,8 @@ class Learning {
             .refine = !settings_.no_refine,
             .validation = validation,
             .scaling = options_.scaling,
-            .max_seconds = settings_.max_seconds};
+            .max_seconds = settings_.max_seconds,
+            .race = !settings_.no_race};
   }
 
   Validation chosen_validation(Goal goal) const {

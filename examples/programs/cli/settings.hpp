@@ -44,6 +44,7 @@ struct LearnerSettings {
   std::uint64_t seed = 0;
   Choice metric;
   bool no_refine = false;
+  bool no_race = false;
 
   std::optional<double> tolerance;
   std::optional<double> cache_mb;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hinge/detail/learners/nearest_points.hpp"
+#include "hinge/detail/learners/nu_machine.hpp"
 
 namespace hinge {
 
@@ -16,13 +16,7 @@ struct NuSvm {
 
   void check(const TrainingTasks& tasks) const {
     check_nu(nu);
-    double largest = 1;
-    Index tightest = 0;
-    for (Index t = 0; t < tasks.size(); ++t) {
-      const auto [positive, negative] = tasks.side_weights(t);
-      const double feasible = 2 * std::min(positive, negative) / (positive + negative);
-      if (feasible > 0 && feasible < largest) largest = feasible, tightest = t;
-    }
+    const auto [largest, tightest] = detail::largest_nu(tasks);
     if (nu <= largest * (1 + 1e-14)) return;
     const auto [positive, negative] = tasks.side_weights(tightest);
     throw NoSolution(join({"nu = ", nu, " is too large for ", tasks.name(tightest),
@@ -31,14 +25,7 @@ struct NuSvm {
   }
 
   Machine fit(const TrainingTask& task, DualSolver& solver, const Machine* earlier) const {
-    detail::NearestPoints hulls(task, solver, nu * task.total_weight / 2, true);
-    if (!hulls.solve(earlier, 1)) {
-      throw NoSolution(
-          join({"there is no margin at nu = ", nu, ", as the classes overlap too much; raise nu"}));
-    }
-    Machine machine = hulls.machine();
-    machine.rho = 1 / (machine.c * task.total_weight);
-    return machine;
+    return detail::fit_nu(nu, task, solver, earlier);
   }
 };
 

@@ -106,7 +106,7 @@ class Perceptron::Run {
       mistakes += task_.y[k] * g <= 0 ? 1 : 0;
       if (const double error = rule_.error(task_.y[k], g); error != 0) update(task_.rows[k], error);
     }
-    monitor.report(updates_, share(mistakes));
+    monitor.report(updates_, share(mistakes), task_.size());
     // A smooth activation moves w on rows that are right, and may so have spoilt earlier ones.
     const bool clean = mistakes == 0 && (updates_ == before || count_mistakes() == 0);
     return clean ? Status::Converged : Status::IterationLimit;

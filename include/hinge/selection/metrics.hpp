@@ -126,24 +126,22 @@ struct Predictions {
 
   /// The weights of the rightly ordered pairs and of all pairs, within groups.
   std::pair<double, double> ranked_pairs(std::span<const int> groups) const {
-    const auto key = [&](Index i) {
-      return std::pair(groups.empty() ? 0 : groups[i], decision_values[i]);
-    };
-    std::vector<Index> order = detail::all_indices(size());
-    std::ranges::sort(
-        order, [&](Index a, Index b) { return std::pair(key(a), a) < std::pair(key(b), b); });
+    std::vector<std::pair<std::pair<int, double>, Index>> order(size());
+    for (Index i = 0; i < size(); ++i)
+      order[i] = {{groups.empty() ? 0 : groups[i], decision_values[i]}, i};
+    std::ranges::sort(order);
     double ordered = 0;
     double pairs = 0;
     std::array<double, 2> below{};  // each class's weight so far in the group
     for (Index at = 0; at < size();) {
-      const auto level = key(order[at]);
+      const auto level = order[at].first;
       std::array<double, 2> tied{};
-      for (; at < size() && key(order[at]) == level; ++at) {
-        tied[truth[order[at]] > 0 ? 1 : 0] += weights[order[at]];
+      for (; at < size() && order[at].first == level; ++at) {
+        tied[truth[order[at].second] > 0 ? 1 : 0] += weights[order[at].second];
       }
       ordered += tied[1] * (below[0] + tied[0] / 2);
       below = {below[0] + tied[0], below[1] + tied[1]};
-      if (at < size() && key(order[at]).first == level.first) continue;
+      if (at < size() && order[at].first.first == level.first) continue;
       pairs += below[0] * below[1];
       below = {};
     }

@@ -43,6 +43,9 @@ struct Search {
   std::optional<Scale> scaling = std::nullopt;
   /// For the search alone. The best point found by then is trained in full.
   std::optional<double> max_seconds = std::nullopt;
+  /// Whether a search of many rows may drop points that fall behind on samples of them. It never
+  /// does if a list of the grid has several values, or without `refine`.
+  bool race = true;
 };
 
 enum class Stage { Coarse, Fine };
@@ -53,6 +56,8 @@ struct Trial {
   Stage stage = Stage::Coarse;
   Status status = Status::Converged;
   std::string failure;  ///< Why it has no solution.
+  Index rows = 0;       ///< The score's folds are of this many rows: all, or a sample.
+  Index folds = 0;      ///< How many of them were held out and predicted.
 
   bool operator==(const Trial&) const = default;
 };
@@ -62,6 +67,8 @@ struct SearchResult {
   std::optional<Trial> best;  ///< None only if the search stopped before it had a score.
   Metric metric;
   Status status = Status::Converged;  ///< Of the search.
+  /// A calibrated model's own cross-validated score, if there was time for it.
+  std::optional<double> calibrated_score = std::nullopt;
 };
 
 /// Every score, and the model trained on all rows at the best point. If the search stopped before

@@ -21,6 +21,8 @@ struct Metric {
   std::function<double(const Predictions&)> score;
   bool greater_is_better = true;
   std::optional<Goal> goal = std::nullopt;  ///< If it suits only one.
+  /// Decides between equal scores in a search, if it is set. Greater is better.
+  std::function<double(const Predictions&)> tie_break = nullptr;
 
   static Metric accuracy() { return of_classes("accuracy", &ConfusionMatrix::accuracy); }
   static Metric balanced_accuracy() {
@@ -40,7 +42,10 @@ struct Metric {
     const auto score = [read](const Predictions& rows) {
       return (rows.confusion_matrix().*read)();
     };
-    return {name, score, true, Goal::Classification};
+    const auto ranking = [](const Predictions& rows) {
+      return rows.decision_values.empty() ? 0 : rows.auc();
+    };
+    return {name, score, true, Goal::Classification, ranking};
   }
 };
 

@@ -34,6 +34,7 @@ struct Progress {
   double violation = 0;  ///< Of the part of it being worked on; it ends at the tolerance.
   Index solved = 0;      ///< Problems finished, such as pairs of classes.
   Index problems = 1;
+  double share = 0;  ///< An estimate of how much of the whole call is done, from 0 to 1.
 };
 
 /// Callbacks may come from any of the solver's threads, but never two at once.

@@ -36,7 +36,7 @@ class DualSolver : detail::NonCopyable {
     if (!matrix().first_copies().empty() && std::ssize(start) > detail::Decomposition::one_block)
       start = merged_.emplace(posed, matrix().first_copies()).merge(start);
     const DualProblem& problem = merged_ ? merged_->problem() : posed;
-    detail::Budget budget(monitor_, base_patience + patience_per_variable * std::ssize(start));
+    detail::Budget budget(monitor_, std::ssize(start));
     threads().check_deadline();
     prepare_start(problem, start, unit.measure ? 0 : tolerance() * unit.size, budget);
     detail::make_feasible(problem, start);
@@ -97,10 +97,6 @@ class DualSolver : detail::NonCopyable {
   double largest_bound_ = 0;  ///< Of the problem as it was posed.
 
  private:
-  /// Unless the caller sets a limit, a problem that needs more iterations is given up.
-  static constexpr Index base_patience = 200'000;
-  static constexpr Index patience_per_variable = 5000;
-
   /// A setback is a pass that misses its aim, or that ends with an inaccurate gradient.
   static constexpr int most_setbacks = 12;
 

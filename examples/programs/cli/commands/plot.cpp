@@ -26,9 +26,10 @@ std::string symbol_of(const std::string& parameter) {
 
 /// Such as ", C = 1, γ = 0.5".
 std::string parameters_text(const Json& part) {
+  const std::set<std::string> results{"score", "rows", "folds"};
   std::string text;
   for (const auto& entry : part.items()) {
-    if (!entry.value().is_number() || entry.key() == "score") continue;
+    if (!entry.value().is_number() || results.contains(entry.key())) continue;
     const double value = entry.value().get<double>();
     text += fmt::format(", {} = {:.{}g}", symbol_of(entry.key()), value, value < 100 ? 3 : 6);
   }
@@ -124,15 +125,16 @@ std::string draw_search(const SavedModel& saved, const Settings& settings) {
                        std::nullopt,
                        trial.at("stage") == "fine"};
     if (!trial.at("score").is_null()) cell.score = trial["score"].get<double>();
+    cell.dropped = cell.score && trial.value("rows", 0) < best.value("rows", 0);
     return cell;
   };
   HeatMap map;
   map.title =
       settings.title.empty() ? "Grid search: " + model_title(describe(saved)) : settings.title;
   map.score_name = search.at("metric");
-  map.subtitle =
-      fmt::format("{}-fold cross-validation; best {} {:.4g} at{}", search.at("folds").get<int>(),
-                  map.score_name, best.at("score").get<double>(), parameters_text(best).substr(1));
+  map.subtitle = fmt::format("{}-fold cross-validation; best {} {:.4g} at{}",
+                             best.value("folds", search.at("folds").get<int>()), map.score_name,
+                             best.at("score").get<double>(), parameters_text(best).substr(1));
   map.x_name = symbol_of(varied[0]);
   map.y_name = symbol_of(varied[1]);
   for (const Json& trial : search["trials"]) map.cells.push_back(cell_of(trial));

@@ -25,6 +25,8 @@ class GridAxis {
       all.insert(cell.at.*axis);
       if (!cell.fine) coarse.insert(cell.at.*axis);
     }
+    // A race can try a fine value beyond the last coarse one.
+    coarse.insert({*all.begin(), *all.rbegin()});
     values_.assign(coarse.begin(), coarse.end());
     for (auto from = all.begin(); from != all.end();) {
       const auto next = coarse.upper_bound(*from);
@@ -68,7 +70,8 @@ Interval score_range(const HeatMap& map) {
   for (const HeatMap::Cell& cell : map.cells) {
     if (cell.score && !cell.fine) scores.push_back(*cell.score);
   }
-  const double best = map.cells.back().score.value();
+  // After a race the winner comes last, but a score from fewer folds may be better than its own.
+  const double best = map.cells.end()[-2].score.value();
   if (scores.empty() || scores[0] == best) {
     return {best - 1e-3 * std::max(1.0, std::abs(best)), best};
   }
@@ -79,6 +82,10 @@ Interval score_range(const HeatMap& map) {
 void draw_best_mark(Svg& svg, Point at) {
   svg.circle(at, 8, R"(fill="none" stroke="white" stroke-width="6")");
   svg.circle(at, 8, R"(fill="none" stroke="#e5352b" stroke-width="3")");
+}
+
+void draw_dropped_mark(Svg& svg, Point at) {
+  svg.circle(at, 3.5, R"(fill="white" stroke="#24292f" stroke-width="1.2")");
 }
 
 void draw_colour_bar(Svg& svg, const HeatMap& map, Interval scores) {
@@ -97,10 +104,15 @@ void draw_colour_bar(Svg& svg, const HeatMap& map, Interval scores) {
   }
   draw_best_mark(svg, {top.x + 13, top.y + height + 44});
   svg.text({top.x + 36, top.y + height + 44}, "best");
+  Point next{top.x + 13, top.y + height + 76};
+  if (std::ranges::any_of(map.cells, &HeatMap::Cell::dropped)) {
+    draw_dropped_mark(svg, next);
+    svg.text({top.x + 36, next.y}, "dropped early");
+    next.y += 32;
+  }
   if (map.cells.front().score) return;
-  svg.rectangle({top.x + 3, top.y + height + 66}, {20, 20},
-                fmt::format(R"(fill="{}")", unsolved_colour));
-  svg.text({top.x + 36, top.y + height + 76}, "no score");
+  svg.rectangle({next.x - 10, next.y - 10}, {20, 20}, fmt::format(R"(fill="{}")", unsolved_colour));
+  svg.text({top.x + 36, next.y}, "no score");
 }
 
 }  // namespace
@@ -126,6 +138,7 @@ std::string draw_heat_map(const HeatMap& map) {
       svg.rectangle(
           {centre.x - size.x / 2, centre.y - size.y / 2}, size,
           fmt::format(R"(fill="{}" stroke="white" stroke-width="{}")", colour, fine ? 0.6 : 1.5));
+      if (cell.dropped) draw_dropped_mark(svg, centre);
     }
   }
   draw_best_mark(svg, centre_of(map.cells.back().at));

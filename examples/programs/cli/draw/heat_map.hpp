@@ -14,6 +14,7 @@ struct HeatMap {
     Point at;                     ///< The parameters' values.
     std::optional<double> score;  ///< None where there is no solution.
     bool fine = false;
+    bool dropped = false;  ///< Whether it lost a race, so that its score is of a sample.
   };
 
   std::string title;
@@ -21,7 +22,8 @@ struct HeatMap {
   std::string x_name;
   std::string y_name;  ///< Empty if only one parameter varies.
   std::string score_name;
-  std::vector<Cell> cells;  ///< From worst to best, so that the best of several at a point shows.
+  /// From worst to best, so that the best of several at a point shows; then the winner again.
+  std::vector<Cell> cells;
 };
 
 /// The coarse grid as SVG, with the fine one laid over it and the best point ringed.

@@ -38,6 +38,10 @@ class NearestPoints {
     return std::sqrt(std::abs(solver_.solution().quadratic)) / problem_.sums[0] / 2;
   }
 
+  /// Makes the hulls count as touching once the machine's C, times a typical K(x, x), is seen to
+  /// pass `stiffest`. The time that a solution takes grows with that product.
+  void give_up_beyond(double stiffest) { stiffest_ = stiffest; }
+
   /// False if the hulls touch, as nearly as can be told. `strictness` divides the tolerance.
   bool solve(const Machine* earlier, double strictness) {
     bool apart = solve_from(start_from(earlier, problem_, 1), strictness);
@@ -75,6 +79,8 @@ class NearestPoints {
       if (trusted && (half_distance() <= resolution() || (settled ? margin() < 0 : vanishing))) {
         throw Touching();
       }
+      const double widest = std::abs(margin()) + solution.report.violation;
+      if (stiffest_ < unbounded && widest * stiffest_ < radius() * radius()) throw Touching();
       return margin() / strictness;
     };
 
@@ -119,6 +125,7 @@ class NearestPoints {
 
   DualSolver& solver_;
   DualProblem problem_;
+  double stiffest_ = unbounded;
 };
 
 /// Two equal rows of opposite classes, if there are any. They are the commonest reason for there

@@ -203,7 +203,8 @@ class Planner {
   FoldPlan plan_folds(const FoldWork& work) const {
     FoldPlan plan;
     const double table = table_bytes(work.rows);
-    plan.tabulated = work.expensive && (work.shared || work.tasks > 1) && table <= 0.75 * budget_;
+    const bool is_reused = work.folds > 1 && (work.shared || work.tasks > 1);
+    plan.tabulated = work.expensive && is_reused && table <= 0.75 * budget_;
     // A row is in at most one machine for each class, and is listed again for prediction.
     const auto model = static_cast<double>(32 * work.rows * std::max<Index>(1, work.classes));
     plan.points_held = static_cast<Index>(std::clamp(budget_ / 4 / model, 1.0, 64.0));

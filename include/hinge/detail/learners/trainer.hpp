@@ -164,7 +164,9 @@ inline std::optional<FittedMachines> fit_sample(const Learner& learner, const Tr
                                                 int halvings,
                                                 std::span<const Machine* const> earlier,
                                                 Monitor& monitor) try {
-  const Targets sample = sample_of(learner.targets, halvings);
+  Targets sample = learner.targets;
+  sample.weights =
+      sample_weights(std::move(sample.weights), sample.classes.of_row, std::ldexp(1.0, -halvings));
   const TrainingTasks tasks(sample, learner.options);
   learner.formulation.check(tasks);
   return fit_machines(learner, data, sample, tasks, earlier, monitor);

@@ -41,6 +41,18 @@ class Folds {
     }
   }
 
+  /// The first `count` folds of some of another's rows, whose targets are given. The rows have
+  /// other weights in training than in a score.
+  Folds(const Folds& whole, Index count, Indices rows, const Targets& targets,
+        std::vector<double> training_weights)
+      : targets_(targets),
+        metric_(whole.metric_),
+        of_row_(gather(whole.of_row_, rows)),
+        rows_(count),
+        training_weights_(std::move(training_weights)) {
+    for (const Index i : scored_rows()) rows_[of_row_[i]].push_back(i);
+  }
+
   Index size() const { return std::ssize(rows_); }
   const std::vector<int>& of_row() const { return of_row_; }
   const std::vector<Index>& rows(Index fold) const { return rows_[fold]; }
@@ -49,6 +61,7 @@ class Folds {
   /// The targets with no weight on a fold's rows.
   Targets training_part(Index fold) const {
     Targets part = targets_;
+    if (!training_weights_.empty()) part.weights = training_weights_;
     for (const Index i : rows_[fold]) part.weights[i] = 0;
     return part;
   }
@@ -60,8 +73,22 @@ class Folds {
     return value > 0 ? 1 : 0;
   }
 
-  /// The metric on some rows, given a value for every row.
-  double score(const std::vector<double>& values, Indices rows) const {
+  /// The rows that have weight and are in a fold.
+  std::vector<Index> scored_rows() const {
+    std::vector<Index> rows = all_indices(std::ssize(of_row_));
+    std::erase_if(rows, [&](Index i) { return of_row_[i] >= size() || targets_.weights[i] == 0; });
+    return rows;
+  }
+
+  /// How many rows have weight in training, before a fold is held out.
+  Index rows_used() const {
+    const std::vector<double>& weights =
+        training_weights_.empty() ? targets_.weights : training_weights_;
+    return std::ssize(weights) - std::ranges::count(weights, 0.0);
+  }
+
+  /// What was predicted for some rows, given a value for every row.
+  Predictions predictions(const std::vector<double>& values, Indices rows) const {
     Predictions scored{{}, {}, {}, targets_.classes.names};
     for (const Index i : rows) {
       if (targets_.weights[i] == 0) continue;
@@ -74,12 +101,16 @@ class Folds {
       scored.folds.push_back(of_row_[i]);
       if (targets_.classes.count() == 2) scored.decision_values.push_back(values[i]);
     }
-    return metric_.score(scored);
+    return scored;
+  }
+
+  double score(const std::vector<double>& values, Indices rows) const {
+    return metric_.score(predictions(values, rows));
   }
 
   /// The metric on all rows at once, which has a meaning even where a fold lacks a class.
   double score(const std::vector<double>& values) const {
-    const double total = score(values, all_indices(std::ssize(values)));
+    const double total = score(values, scored_rows());
     require(is_finite(total), {"the metric ", metric_.name, " gave ", total});
     return total;
   }
@@ -122,6 +153,7 @@ class Folds {
   Metric metric_;
   std::vector<int> of_row_;
   std::vector<std::vector<Index>> rows_;
+  std::vector<double> training_weights_;  ///< None if they are the targets' own.
 };
 
 }  // namespace hinge::detail

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "hinge/detail/learners/learner.hpp"
+#include "hinge/detail/core/indices.hpp"
 #include "hinge/selection/search.hpp"
 
-// The points of a grid, its default axes, and the finer grids around its best point.
+// The points of a grid, and the finer and wider grids around its best point.
 namespace hinge::detail {
 
 struct Axis {
@@ -27,12 +27,14 @@ inline constexpr std::array<Axis, 6> axes{{{"degree", &Grid::degree, &Parameters
                                            {"nu", &Grid::nu, &Parameters::nu},
                                            {"C", &Grid::c, &Parameters::c}}};
 
-/// Whether a is the more regularised model. Without a C, a greater nu stands for a smaller C.
+/// What grows with C. Without a C, a greater nu stands for a smaller one.
+inline double freedom(const Parameters& point) { return point.c.value_or(-point.nu.value_or(0)); }
+
+/// Whether a is the more regularised model.
 inline bool simpler(const Parameters& a, const Parameters& b) {
   const auto complexity = [](const Parameters& p) {
-    return std::array{p.degree.value_or(0), p.c.value_or(-p.nu.value_or(0)),
-                      p.gamma.value_or(0),  -p.epsilon.value_or(0),
-                      p.nu.value_or(0),     std::abs(p.coef0.value_or(0))};
+    return std::array{p.degree.value_or(0),   freedom(p),       p.gamma.value_or(0),
+                      -p.epsilon.value_or(0), p.nu.value_or(0), std::abs(p.coef0.value_or(0))};
   };
   return complexity(a) < complexity(b);
 }
@@ -106,69 +108,28 @@ inline std::vector<double> times(double factor, std::vector<double> values) {
   return values;
 }
 
-/// Takes an axis one step past the end at which the best value lies, if it does.
-inline void widen(std::vector<double>& values, const std::optional<double>& best) {
-  if (values.size() < 2) return;
+/// Takes an axis that the caller did not list one step past the end at which a point lies, if it
+/// does. A default nu already ends just short of its ceiling, so it grows only downwards.
+inline void widen(Grid& grid, const Grid& listed, const Axis& axis, const Parameters& point) {
+  std::vector<double>& values = grid.*axis.values;
+  if (values.size() < 2 || !(listed.*axis.values).empty()) return;
+  const double at = *(point.*axis.value);
   const double ratio = values[1] / values[0];
-  if (best == values.back()) values.push_back(*best * ratio);
-  if (best == values.front()) values.insert(values.begin(), *best / ratio);
+  if (at == values.back() && axis.values != &Grid::nu) values.push_back(at * ratio);
+  if (at == values.front()) values.insert(values.begin(), at / ratio);
 }
 
-/// The default gamma of the scaled data. If the call is stopped, no point is tried, so 1 will do.
-inline double natural_gamma(const Learner& learner, Threads threads) {
-  const std::vector<double>& weights = learner.targets.weights;
-  double gamma = 1;
-  completes([&] {
-    gamma = default_gamma(learner.scaled(weights, threads).x, weights,
-                          learner.kernel.traits.distance, threads);
-  });
-  return gamma;
+/// Epsilon matters less than C and gamma, so by default only fine grids vary it.
+inline std::vector<double> epsilons_around(double epsilon) {
+  return sorted_distinct(times(epsilon, {1.0 / 3, 1, 3}));
 }
 
-/// C acts through its product with kernel values, and in regression against the targets' spread.
-/// The largest values are slow and seldom best, so they are tried only if the scores lead there.
-inline std::vector<double> default_c(const Learner& learner, const TrainingTasks& tasks,
-                                     Threads threads) {
-  const bool regresses = learner.targets.goal == Goal::Regression;
-  double unit = 1;
-  if (regresses) {
-    if (const TrainingTask task = tasks[0]; task.spread > 0) unit = task.spread / task.unit;
-  }
-  // A built-in kernel with no gamma grows with the data, so C makes up for their spread.
-  const BuiltinKernel& kernel = learner.kernel.description;
-  if (kernel.is_listed() && !kernel.uses_gamma() && learner.kernel.traits.distance != nullptr) {
-    return times(unit * natural_gamma(learner, threads), powers_of_two(-5, 7, 2));
-  }
-  return times(unit, powers_of_two(-3, regresses ? 5 : 7, 2));
-}
-
-/// The caller's grid in ascending order, with an axis for every parameter that there is.
-inline Grid with_default_axes(Grid grid, const Learner& learner, const TrainingTasks& tasks,
-                              Threads threads) {
-  const ErasedKernel& kernel = learner.kernel;
-  const Parameters given = Parameters::of(learner.formulation.recipe).applied_to(kernel.parameters);
-  const bool chooses_gamma = kernel.parts.empty() && kernel.traits.lacks_gamma;
-  if (grid.c.empty() && given.c) grid.c = default_c(learner, tasks, threads);
-  if (grid.nu.empty() && given.nu && !given.c)
-    grid.nu = {0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7};
-  if (grid.gamma.empty() && chooses_gamma) {
-    const auto [low, high] = kernel.traits.gamma_powers;
-    grid.gamma = times(natural_gamma(learner, threads), powers_of_two(low, high, 2));
-  }
+/// The grid with a value half way along each step.
+inline Grid with_half_steps(Grid grid) {
   for (const Axis& axis : axes) {
     std::vector<double>& values = grid.*axis.values;
-    const std::optional<double>& own = given.*axis.value;
-    require(values.empty() || own || (&values == &grid.gamma && chooses_gamma),
-            {"the grid has values of ", axis.name, ", but neither formulation nor kernel has one"});
-    if (values.empty() && own) values = {*own};
-    for (const double value : values)
-      require(is_finite(value), {"the grid's ", axis.name, " must be finite, not ", value});
-    values = sorted_distinct(std::move(values));
-  }
-  for (const double degree : grid.degree) {
-    require(kernel.type() == KernelType::Custom ||
-                (degree == std::trunc(degree) && std::abs(degree) < 1e9),
-            {"degree must be a whole number, not ", degree});
+    for (Index k = std::ssize(values) - 1; k > 0; --k)
+      values.insert(values.begin() + k, std::sqrt(values[k - 1]) * std::sqrt(values[k]));
   }
   return grid;
 }

@@ -21,6 +21,8 @@ class Path {
       : learner_(learner),
         data_(data),
         calibrates_(learner.calibration && learner.calibration->rule == DecisionRule::MostProbable),
+        failures_persist_(learner.formulation.recipe.method == Method::NuSvm &&
+                          data.kernel.traits.semidefinite),
         tasks_(training, learner.options),
         trainer_(learner, data, training, tasks_, calibrates_, monitor),
         held_out_(held_out),
@@ -66,9 +68,12 @@ class Path {
     }
     const auto follow_task = [&](Index, const TrainingTask& task, DualSolver& solver) {
       const Machine* earlier = &last_[task.index];
+      std::string failure;
       for (Step& step : steps) {
         const bool is_warm = step.continues && !earlier->rows.empty();
-        if (step.formulation) fit(step, task, solver, is_warm ? earlier : nullptr);
+        if (step.formulation && (failure.empty() || !failures_persist_))
+          failure = fit(step, task, solver, is_warm ? earlier : nullptr);
+        if (step.formulation && !failure.empty()) record_failure(step, task.index, failure);
         earlier = &step.machines[task.index];
         monitor_.finish_problem();
       }
@@ -77,17 +82,22 @@ class Path {
     trainer_.for_each_task(trainer_.order().order(), cache_bytes, follow_task);
   }
 
-  /// A point with no solution does not end the search. Its earliest task's reason is kept.
-  void fit(Step& step, const TrainingTask& task, DualSolver& solver, const Machine* earlier) {
+  /// A point with no solution does not end the search, so this returns the reason, if there is one.
+  std::string fit(Step& step, const TrainingTask& task, DualSolver& solver,
+                  const Machine* earlier) const try {
     const Index t = task.index;
-    try {
-      step.machines[t] = trainer_.fit(*step.formulation, task, solver, earlier, step.sigmoids[t]);
-    } catch (const NoSolution& failure) {
-      const std::lock_guard lock(failures_);
-      if (!step.result.failure.empty() && step.failed_task < t) return;
-      step.result.failure = failure.what();
-      step.failed_task = t;
-    }
+    step.machines[t] = trainer_.fit(*step.formulation, task, solver, earlier, step.sigmoids[t]);
+    return {};
+  } catch (const NoSolution& failure) {
+    return failure.what();
+  }
+
+  /// The earliest task's reason is kept.
+  void record_failure(Step& step, Index task, const std::string& failure) {
+    const std::lock_guard lock(failures_);
+    if (!step.result.failure.empty() && step.failed_task < task) return;
+    step.result.failure = failure;
+    step.failed_task = task;
   }
 
   /// Steps are tested together, to share kernel values, while their sums fit the CPU's cache.
@@ -152,6 +162,7 @@ class Path {
   const Learner& learner_;
   const TrainingData& data_;
   bool calibrates_;
+  bool failures_persist_;  ///< Classes with no margin at one nu have none at a lower one.
   TrainingTasks tasks_;
   Trainer trainer_;
   Indices held_out_;

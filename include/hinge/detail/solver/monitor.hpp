@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <mutex>
 #include <utility>
 
@@ -62,13 +64,25 @@ class Monitor final : public Deadline {
     return now >= deadline_.load();
   }
 
-  void report(Index iterations, double violation) {
+  void report(Index iterations, double violation, Index variables) {
     if (!options_.progress) return;
     const std::lock_guard lock(callbacks_);
-    options_.progress({iterations, violation, solved_, problems_});
+    const Index solved = solved_;
+    const double done = double(solved) + share_of_problem(iterations, violation, variables);
+    share_ = std::clamp(done / double(std::max<Index>(problems_, 1)), share_, 1.0);
+    options_.progress({iterations, violation, solved, problems_, share_});
   }
 
  private:
+  /// An estimate. A problem starts with about a step for each variable, during which its violation
+  /// may rise; that then falls from about 2 to the tolerance by roughly equal ratios.
+  double share_of_problem(Index iterations, double violation, Index variables) const {
+    const double started = 1 - std::exp(-2 * double(iterations) / double(variables + 1));
+    const double fallen =
+        violation > 0 ? std::log(2 / violation) / std::log(2 / options_.tolerance) : 0;
+    return (started + std::clamp(fallen, 0.0, 0.99)) / 2;
+  }
+
   /// Long enough for most steps to finish, and a small part of the quarter second that is promised.
   static constexpr std::chrono::milliseconds grace{20};
 
@@ -79,15 +93,18 @@ class Monitor final : public Deadline {
   std::atomic<Status> stop_ = Status::Converged;
   std::atomic<Index> solved_ = 0;
   Index problems_ = 1;
+  double share_ = 0;
   std::mutex callbacks_;
 };
 
 /// The count of one problem's iterations, and how many more it may take.
 class Budget {
  public:
-  /// Past `patience` iterations, the problem is taken not to converge.
-  Budget(Monitor& monitor, Index patience)
-      : monitor_(monitor), limit_(monitor.options().max_iterations.value_or(patience)) {}
+  Budget(Monitor& monitor, Index variables)
+      : monitor_(monitor),
+        variables_(variables),
+        limit_(monitor.options().max_iterations.value_or(base_patience +
+                                                         patience_per_variable * variables)) {}
 
   Index used() const { return used_; }
   Index left() const { return limit_ - used_; }
@@ -109,13 +126,18 @@ class Budget {
 
   bool may_continue(double violation) {
     if (status_ != Status::Converged) return false;
-    monitor_.report(used_, violation / unit_);
+    monitor_.report(used_, violation / unit_, variables_);
     status_ = left() <= 0 ? Status::IterationLimit : monitor_.status();
     return status_ == Status::Converged;
   }
 
  private:
+  /// Unless the caller sets a limit, a problem that needs more iterations is given up.
+  static constexpr Index base_patience = 200'000;
+  static constexpr Index patience_per_variable = 5000;
+
   Monitor& monitor_;
+  Index variables_;
   Index limit_;
   Index used_ = 0;
   double unit_ = 1;
