@@ -154,6 +154,7 @@ def check(job, data, result):
         predictions = np.array(result.pop("predictions"))
         if job["method"] in ("svr", "nu_svr"):
             result["test_mse"] = np.mean((predictions - data.test_y) ** 2)
+            result["test_r_squared"] = 1 - result["test_mse"] / np.var(data.test_y)
         else:
             truth = 1 if job["method"] == "one_class" else data.test_y
             result["test_accuracy"] = np.mean(predictions == truth)

@@ -22,7 +22,7 @@ DEFAULTS = {
     "folds": 5, "tolerance": 1e-3, "cache_mb": 1024, "threads": len(os.sched_getaffinity(0)),
     "precision": "float64", "sparse": False, "commands": [], "expected_error": None,
     "repeat_seconds": 0.3, "alpha": 1.5, "count_values": False, "matrix_threads": 1,
-    "time_pass": False, "verify": True,
+    "time_pass": False, "verify": True, "race": True, "scale": True,
 }  # fmt: skip
 RUNS = 3
 SLOW = 8  # seconds; if hinge or the fastest peer is slower, each runs once
@@ -62,6 +62,8 @@ def programs(name, library, *commands, **settings):
 HINGE = Contender("hinge", "hinge_worker")
 ONE_THREAD = Contender("hinge, one thread", "hinge_worker", {"threads": 1})
 BUILTIN_RBF = Contender("hinge, RBF", "hinge_worker", {"kernel": "rbf"})
+FULL_SEARCH = Contender("hinge, full search", "hinge_worker", {"race": False})
+C_SEARCH = Contender("hinge, search of C", "hinge_worker", {"method": "soft"})
 LIBSVM = Contender("LIBSVM", "libsvm_worker", {"library": "libsvm"})
 LIBLINEAR = Contender("LIBLINEAR", "libsvm_worker", {"library": "liblinear"})
 SKLEARN = Contender("scikit-learn", "python", {"library": "sklearn", "sparse": False})

@@ -56,6 +56,16 @@ class Recipe:
             lambda data: replace(data, test_x=data.test_x[:rows], test_y=data.test_y[:rows])
         )
 
+    def split(self):
+        """A random quarter of the training rows becomes the test part."""
+
+        def divide(data):
+            order = np.random.default_rng(1).permutation(len(data.y))
+            test, train = np.split(order, [len(order) // 4])
+            return Data(data.x[train], data.y[train], data.x[test], data.y[test])
+
+        return self.then(divide)
+
     def only(self, classes):
         def choose(data):
             train, test = (np.isin(y, classes) for y in (data.y, data.test_y))
@@ -174,6 +184,16 @@ def clusters(rows, features=20, classes=2, spread=0.3, shares=None):
         y = random.choice(classes, count, p=shares)
         noise = spread * random.standard_normal((count, features))
         return centres[y, random.integers(8, size=count)] + noise, y.astype(float)
+
+    return generated(draw, rows)
+
+
+def chessboard(rows, cells=10):
+    """Two classes on alternate cells, so that the best gamma is far above the default."""
+
+    def draw(random, count):
+        x = random.uniform(0, cells, (count, 2))
+        return x, np.floor(x).sum(axis=1) % 2
 
     return generated(draw, rows)
 

@@ -180,6 +180,24 @@ void time_grid(Harness& harness, const auto& formulation, const auto& x, const a
   harness.result["best_score"] = tuned.best.value().score.value();
 }
 
+/// The default search with its refit, and then that fit by itself.
+template <class Matrix>
+void time_tuning(Harness& harness, const auto& formulation, const Part& part) {
+  const Json& job = harness.job;
+  hinge::BuiltinKernel kernel = kernel_of(job);
+  kernel.gamma.reset();
+  const hinge::Search search{.scaling = job.at("scale") ? hinge::Scale::Auto : hinge::Scale::None,
+                             .race = job.at("race")};
+  const hinge::Options options = options_of(job);
+  const auto x = view<Matrix>(part);
+  const auto model =
+      harness.measure([&] { return tune(formulation, kernel, x, part.y, search, options); }).model;
+  if (!job.at("check")) return;
+  record_predictions(harness, model.predict(view<Matrix>(Part("test"))));
+  harness.result["fit_seconds"] = harness.best_time(
+      [&] { return hinge::train_any(model.recipe(), model.kernel(), x, part.y, options); });
+}
+
 template <class Matrix>
 void run(Harness& harness, const Part& part) {
   const Json& job = harness.job;
@@ -207,6 +225,11 @@ void run(Harness& harness, const Part& part) {
       return time(
           [&] { return hinge::train(hinge::SoftMargin{c}, laplacian, x, part.y, options); });
     }
+  }
+  if (work == "tune") {
+    if (method == "svr") return time_tuning<Matrix>(harness, hinge::EpsilonSvr{}, part);
+    if (method == "nu") return time_tuning<Matrix>(harness, hinge::NuSvm{}, part);
+    return time_tuning<Matrix>(harness, hinge::SoftMargin{}, part);
   }
   if (job.at("count_values")) return time_values<Matrix>(harness, part);
   if (work == "calibrate") {

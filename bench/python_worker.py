@@ -19,8 +19,9 @@ import sklearn.svm
 import sklearnex.svm
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.linear_model import Perceptron
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, KFold, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 
 from checks import kernel_matrix
@@ -103,6 +104,21 @@ def grid_search(model, job):
     return GridSearchCV(model, grid, scoring=scoring, cv=folds, n_jobs=job["threads"])
 
 
+def halving_search(model, job, x):
+    """Over the coarse grid of hinge's default search. oneDAL has threads of its own."""
+    dense = x.toarray() if sparse.issparse(x) else x
+    regresses = job["method"] == "svr"
+    grid = {
+        "C": 2.0 ** np.arange(-3, 6 if regresses else 8, 2),
+        "gamma": 2.0 ** np.arange(-6, 3, 2) / dense.var(axis=0, dtype=float).sum(),
+    }
+    folds = (KFold if regresses else StratifiedKFold)(job["folds"], shuffle=True, random_state=1)
+    jobs = job["threads"] if job["library"] == "sklearn" else None
+    return HalvingGridSearchCV(
+        model, grid, cv=folds, n_jobs=jobs, random_state=1, return_train_score=False
+    )
+
+
 def run_estimator(harness):
     job, result = harness.job, harness.result
     warnings.simplefilter("ignore")
@@ -118,6 +134,8 @@ def run_estimator(harness):
         warm_up(model, job)
     harness.baseline = memory("VmRSS")
     x, y = load("train", job)
+    if job["work"] == "tune":
+        model = halving_search(model, job, x)
     if job["work"] == "predict":
         model.fit(x, y)
         test_x, _ = load("test", job)

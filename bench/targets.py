@@ -21,6 +21,22 @@ def few_passes(result, _):
     return f"4 passes ({passes:.1f})", passes <= 4
 
 
+def few_fits(result, _):
+    """A search's whole time, in units of the fit that it ends with."""
+    fits = result["hinge"]["seconds"] / result["hinge"]["fit_seconds"]
+    return f"20 final fits ({fits:.1f})", fits <= 20
+
+
+def same_score(result, _):
+    """Within 0.2 points of accuracy, or 0.002 of R², of the fastest peer's, or above it."""
+    peer = result["peers"][fastest(result["peers"])]
+    key = "test_r_squared" if "test_r_squared" in result["hinge"] else "test_accuracy"
+    if key not in peer:
+        return "its test score (needs a peer's)", False
+    gain = result["hinge"][key] - peer[key]
+    return f"its test score less 0.002 ({gain:+.4f})", gain >= -0.002
+
+
 def is_precise(contender, tolerance):
     """The promise that goes with every row: a violation of at most twice the tolerance."""
     return contender.get("violation", 0) <= 2 * tolerance

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from contenders import (BUILTIN_RBF, GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM, LIBSVM_READER,
-                        ONE_THREAD, ONEDAL, PANDAS, SKLEARN, SKLEARN_SPARSE, SKLEARN_THREADED,
+from contenders import (BUILTIN_RBF, C_SEARCH, FULL_SEARCH, GRID_SCRIPT, HINGE, LIBLINEAR, LIBSVM,
+                        LIBSVM_READER, ONE_THREAD, ONEDAL, PANDAS, SKLEARN, SKLEARN_SPARSE, SKLEARN_THREADED,
                         programs)
-from datasets import (clusters, documents, fashion, many_classes, public, standardise, table,
+from datasets import (chessboard, clusters, documents, fashion, many_classes, public, standardise, table,
                       test_input, waves)
-from targets import (faster, few_passes, fits_memory, fits_narrow, linear_from, memory_under, memory_within,
-                     no_allocation, optimum, per_value, reads_at, same_optimum, scales, share_of_peak)
+from targets import (faster, few_fits, few_passes, fits_memory, fits_narrow, linear_from, memory_under, memory_within,
+                     no_allocation, optimum, per_value, reads_at, same_optimum, same_score, scales, share_of_peak)
 
 
 class Row:
@@ -37,6 +37,14 @@ def program(name, title, data, *commands):
                hinge=programs("hinge", "hinge", *commands), work="program")
 
 
+def raced(name, title, data, *targets, peers=(FULL_SEARCH,), **settings):
+    return Row(f"tune-{name}", title, data, peers, *targets, work="tune", **settings)
+
+
+def halved(name, title, data, peer):
+    return Row(f"halving-{name}", title, data, [peer], faster(20), same_score, work="tune", scale=False)
+
+
 def log_price(price):
     return standardise(np.log(price))
 
@@ -49,6 +57,8 @@ phishing, ijcnn1 = public("phishing"), public("ijcnn1")
 skin, sleep = table("skin.csv.gz", "skin"), table("sleep.tsv.gz", "target", sep="\t")
 kddcup = table("kddcup.csv.gz", 41, lambda kind: kind == "normal.", header=None)
 diamonds = table("diamonds.csv.gz", "price", log_price)
+credit = table("credit_data.csv.gz", "Status", lambda status: status == "bad")
+lending = table("lending_club.csv.gz", "Class", lambda kind: kind == "bad")
 noisy = clusters(250_000, features=18, spread=0.9, shares=[0.6, 0.4])
 letter2 = letter.against_rest(range(1, 14))
 fashion2 = fashion.against_rest([0, 2, 3, 5, 8])
@@ -93,8 +103,8 @@ SECTIONS = [
     ]),
     Section("aside", "Tables that the solver was not tuned on", [
         Row("svmguide3", "svmguide3, C 32, γ 0.045", public("svmguide3").standardised(), ALL, faster(4), c=32, gamma=0.045),
-        Row("credit", "credit_data, C 4, γ 0.04", table("credit_data.csv.gz", "Status", lambda status: status == "bad"), ALL, faster(4), c=4, gamma=0.04),
-        Row("lending", "lending_club, C 4, γ 0.025", table("lending_club.csv.gz", "Class", lambda kind: kind == "bad"), ALL, faster(4), c=4, gamma=0.025),
+        Row("credit", "credit_data, C 4, γ 0.04", credit, ALL, faster(4), c=4, gamma=0.04),
+        Row("lending", "lending_club, C 4, γ 0.025", lending, ALL, faster(4), c=4, gamma=0.025),
         Row("ames", "ames, ε-SVR, C 4, γ 0.01, ε 0.1", table("ames.csv.gz", "Sale_Price", log_price, keep_default_na=False), ALL, faster(4), method="svr", c=4, gamma=0.01),
     ]),
     Section("other-kernels", "Other kernels", [
@@ -155,8 +165,41 @@ SECTIONS = [
     ]),
     Section("grid", "Grid search: 11 values of C, 10 of γ, 5 folds", [
         Row("grid-svmguide1", "svmguide1 scaled", svmguide1, [GRID_SCRIPT, SKLEARN], faster(20), work="grid"),
-        Row("grid-classes", "letter, 1,000 rows, 26 classes", letter.first(1000), [GRID_SCRIPT, SKLEARN], faster(10), work="grid"),
+        Row("grid-classes", "letter, 1,000 rows, 26 classes", letter.first(1000), [GRID_SCRIPT, SKLEARN], faster(15), work="grid"),
         Row("grid-regression", "cpusmall scaled, 1,000 rows, ε 1", cpusmall.first(1000), [GRID_SCRIPT, SKLEARN], faster(10), work="grid", method="svr", epsilon=1),
+    ]),
+    Section("tune-large", "The default search, on 20,000 rows or more", [
+        raced("a9a", "a9a", a9a, few_fits, same_score),
+        raced("w8a", "w8a, three quarters", w8a.split(), few_fits, same_score),
+        raced("shuttle", "shuttle", shuttle, few_fits, same_score),
+        raced("ijcnn1", "ijcnn1", ijcnn1, few_fits, same_score),
+        raced("skin", "skin, three quarters", skin.split(), few_fits, same_score),
+        raced("kddcup", "kddcup, normal against the rest, three quarters", kddcup.split(), few_fits, peers=[]),
+        raced("diamonds", "diamonds, ε-SVR, three quarters", diamonds.split(), few_fits, peers=[], method="svr"),
+        raced("sleep", "sleep, three quarters", sleep.split(), few_fits, peers=[]),
+    ]),
+    Section("tune-small", "The default search, on smaller sets", [
+        raced("letter", "letter, 8,000 rows", letter.first(8000), same_score),
+        raced("letter-binary", "letter, two classes, 8,000 rows", letter2.first(8000), same_score),
+        raced("phishing", "phishing, three quarters", phishing.split(), same_score),
+        raced("lending", "lending_club, three quarters", lending.split(), same_score),
+        raced("cpusmall", "cpusmall, ε-SVR, three quarters", cpusmall.split(), same_score, method="svr"),
+        raced("fashion", "Fashion-MNIST, 5,000 rows", fashion.first(5000), same_score),
+        raced("chessboard", "a chessboard of 10 × 10, 6,000 generated rows", chessboard(6000), same_score),
+        raced("rare", "one row in 50 positive, 8,000 generated rows", clusters(8000, spread=0.5, shares=[0.98, 0.02]), same_score),
+        raced("overlap", "6,000 noisy generated rows", clusters(6000, spread=0.9), same_score),
+        raced("waves", "ε-SVR, 5,000 generated rows", waves(5000), same_score, method="svr"),
+    ]),
+    Section("tune-nu", "The default search of ν, against that of C", [
+        raced("nu-german", "german", german, faster(0.5), peers=[C_SEARCH], method="nu"),
+        raced("nu-svmguide1", "svmguide1", svmguide1, faster(0.5), peers=[C_SEARCH], method="nu"),
+        raced("nu-a9a", "a9a", a9a, faster(0.5), peers=[C_SEARCH], method="nu"),
+        raced("nu-linear", "a9a, linear", a9a, faster(0.5), peers=[C_SEARCH], method="nu", kernel="linear"),
+    ]),
+    Section("halving", "The default search, against HalvingGridSearchCV", [
+        halved("a9a", "a9a", a9a, ONEDAL[0]),
+        halved("ijcnn1", "ijcnn1", ijcnn1, ONEDAL[0]),
+        halved("shuttle", "shuttle", shuttle, SKLEARN),
     ]),
     Section("wide", "Everything else", [
         Row("hard", "hard margin (peers: C 10⁶), Fashion-MNIST, two classes", fashion2.first(4000), ALL, faster(3), method="hard", c=1e6, gamma=0.02),
