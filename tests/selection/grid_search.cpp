@@ -151,10 +151,7 @@ TEST_CASE("a calibrated search ends with the model and the score of the calibrat
 }
 
 TEST_CASE("the default search follows the scores past the edge of its grid") {
-  Dice dice(1);
-  Synthetic board{Eigen::MatrixXd(800, 2), Eigen::VectorXd(800)};
-  for (double& value : board.x.reshaped()) value = dice.between(0, 6);
-  for (Index i = 0; i < 800; ++i) board.y[i] = std::fmod(board.x.row(i).array().floor().sum(), 2);
+  const Synthetic board = chessboard(800, 6, 1);
   const auto tuned = tune(SoftMargin{}, Rbf{}, board.x, board.y);
   CHECK(tuned.best.value().parameters.gamma > 2.1);  // the first grid ends at 2
   CHECK(tuned.best->score > 0.85);

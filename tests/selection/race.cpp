@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "cold_fits.hpp"
@@ -12,15 +11,6 @@ using namespace hinge::test;
 namespace {
 
 constexpr Index many = 4200;
-
-/// A chessboard of cells by cells, whose best gamma grows with their number.
-Synthetic chessboard(Index rows, int cells, std::uint64_t seed) {
-  Dice dice(seed);
-  Synthetic board{Eigen::MatrixXd(rows, 2), Eigen::VectorXd(rows)};
-  for (double& value : board.x.reshaped()) value = dice.between(0, cells);
-  for (Index i = 0; i < rows; ++i) board.y[i] = std::fmod(board.x.row(i).array().floor().sum(), 2);
-  return board;
-}
 
 Index count_in_full(const SearchResult& result, Index rows) {
   return std::ranges::count_if(

@@ -64,6 +64,15 @@ inline Synthetic wave(Index rows, Index cols, std::uint64_t seed = 1) {
   return data;
 }
 
+/// A chessboard of cells by cells, whose best gamma grows with their number.
+inline Synthetic chessboard(Index rows, int cells, std::uint64_t seed) {
+  Dice dice(seed);
+  Synthetic board{Eigen::MatrixXd(rows, 2), Eigen::VectorXd(rows)};
+  for (double& value : board.x.reshaped()) value = dice.between(0, cells);
+  for (Index i = 0; i < rows; ++i) board.y[i] = std::fmod(board.x.row(i).array().floor().sum(), 2);
+  return board;
+}
+
 /// The largest difference between two matrices' entries; NaN if there is one among them.
 inline double distance(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b) {
   require(a.rows() == b.rows() && a.cols() == b.cols(), {"the matrices differ in shape"});

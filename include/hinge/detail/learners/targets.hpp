@@ -18,6 +18,10 @@ struct Targets {
   std::vector<double> values = {};
 };
 
+inline Index rows_with_weight(const std::vector<double>& weights) {
+  return std::ssize(weights) - std::ranges::count(weights, 0.0);
+}
+
 /// Checks the sample weights of a training call, and returns a weight for each row.
 inline std::vector<double> row_weights(Index rows, const std::vector<double>& weights) {
   if (weights.empty()) return std::vector<double>(rows, 1.0);

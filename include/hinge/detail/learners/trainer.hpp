@@ -184,8 +184,7 @@ inline FittedMachines fit_in_stages(const Learner& learner, const TrainingData& 
   // Samples would also use up a limit on iterations.
   const bool samples = options.max_seconds && !options.max_iterations &&
                        !options.warm_start.expansion && data.matrix->as_linear() == nullptr;
-  const std::vector<double>& weights = learner.targets.weights;
-  const Index weighted = std::ssize(weights) - std::ranges::count(weights, 0.0);
+  const Index weighted = rows_with_weight(learner.targets.weights);
   int halvings = 0;
   for (Index t = 0; samples && t < tasks.size(); ++t) {
     while (std::min(tasks.rows_in(t), weighted) >> halvings > 2 * Decomposition::one_block)

@@ -82,9 +82,7 @@ class Folds {
 
   /// How many rows have weight in training, before a fold is held out.
   Index rows_used() const {
-    const std::vector<double>& weights =
-        training_weights_.empty() ? targets_.weights : training_weights_;
-    return std::ssize(weights) - std::ranges::count(weights, 0.0);
+    return rows_with_weight(training_weights_.empty() ? targets_.weights : training_weights_);
   }
 
   /// What was predicted for some rows, given a value for every row.
@@ -123,7 +121,7 @@ class Folds {
 
   std::vector<int> shuffled(const Validation& validation) const {
     const std::vector<double>& weights = targets_.weights;
-    const Index rows = std::ssize(weights) - std::ranges::count(weights, 0.0);
+    const Index rows = rows_with_weight(weights);
     require(validation.folds <= rows,
             {validation.folds, " folds need as many rows, but there are ", rows});
     return assign_folds(weights, targets_.classes.of_row, validation.folds, validation.seed);
