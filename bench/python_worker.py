@@ -94,28 +94,27 @@ def warm_up(model, job):
     clone(model).fit(x, np.arange(60) % 3).predict(x)
 
 
+def folds_of(job):
+    folds = KFold if job["method"] == "svr" else StratifiedKFold
+    return folds(job["folds"], shuffle=True, random_state=1)
+
+
 def grid_search(model, job):
     grid = {"C": job["cs"], "gamma": job["gammas"]}
-    if job["method"] == "svr":
-        folds, scoring = KFold, "neg_mean_squared_error"
-    else:
-        folds, scoring = StratifiedKFold, "accuracy"
-    folds = folds(job["folds"], shuffle=True, random_state=1)
-    return GridSearchCV(model, grid, scoring=scoring, cv=folds, n_jobs=job["threads"])
+    scoring = "neg_mean_squared_error" if job["method"] == "svr" else "accuracy"
+    return GridSearchCV(model, grid, scoring=scoring, cv=folds_of(job), n_jobs=job["threads"])
 
 
 def halving_search(model, job, x):
-    """Over the coarse grid of hinge's default search. oneDAL has threads of its own."""
+    """Over the coarse grid of hinge's full search for a classifier. oneDAL has its own threads."""
     dense = x.toarray() if sparse.issparse(x) else x
-    regresses = job["method"] == "svr"
     grid = {
-        "C": 2.0 ** np.arange(-3, 6 if regresses else 8, 2),
+        "C": 2.0 ** np.arange(-3, 8, 2),
         "gamma": 2.0 ** np.arange(-6, 3, 2) / dense.var(axis=0, dtype=float).sum(),
     }
-    folds = (KFold if regresses else StratifiedKFold)(job["folds"], shuffle=True, random_state=1)
     jobs = job["threads"] if job["library"] == "sklearn" else None
     return HalvingGridSearchCV(
-        model, grid, cv=folds, n_jobs=jobs, random_state=1, return_train_score=False
+        model, grid, cv=folds_of(job), n_jobs=jobs, random_state=1, return_train_score=False
     )
 
 
